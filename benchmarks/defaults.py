@@ -15,8 +15,8 @@ import pandas as pd
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.svm import SVC, SVR
 
-from idsvmr.tables.encoding import Encoder
-from idsvmr.tables.reading import read_table
+from idsvmr.io.reading import read_table
+from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
 

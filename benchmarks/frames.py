@@ -24,16 +24,16 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.sets import friedman
-from idsvmr import plots
-from idsvmr.estimators.rows import Batch
+from idsvmr.base import plots
+from idsvmr.model.rows import Batch
+from idsvmr.replay import examples
+from idsvmr.replay.columns import Axis, Columns
+from idsvmr.replay.edits import add, forget, retune
+from idsvmr.replay.frames import LETTERS
+from idsvmr.replay.playback import Moment, Playback
+from idsvmr.replay.projections import projection_for
+from idsvmr.replay.scene import Scene
 from idsvmr_gui.app import application
-from idsvmr_gui.model import examples
-from idsvmr_gui.model.columns import Axis, Columns
-from idsvmr_gui.model.edits import add, forget, retune
-from idsvmr_gui.model.frames import LETTERS
-from idsvmr_gui.model.playback import Moment, Playback
-from idsvmr_gui.model.projections import projection_for
-from idsvmr_gui.model.scene import Scene
 from idsvmr_gui.views.canvas import Canvas
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.spotlight import Spotlight

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from idsvmr.tables.reading import read_table
+from idsvmr.io.reading import read_table
 
 LABELS = ["red", "dark green", "blue"]
 

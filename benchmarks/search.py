@@ -23,7 +23,7 @@ from benchmarks import measuring
 from benchmarks.measuring import duration, seconds
 from benchmarks.sets import Problem, catalogue, clusters, friedman
 from idsvmr import PathSearchCV
-from idsvmr.experiments.regression import paper_grid
+from idsvmr.papers.regression import paper_grid
 
 GRIDS = {
     "paper": paper_grid(),

@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from idsvmr import IncrementalSVR, plots
-from idsvmr.estimators.tracing import Frame, Trace
+from idsvmr import IncrementalSVR
+from idsvmr.analysis.tracing import Frame, Trace
+from idsvmr.base import plots
 
 X = np.array([[0.0], [1], [2], [4], [5], [3]])
 y = np.array([0.6, 0.1, 0.9, 0.8, 0.5, 0.2])

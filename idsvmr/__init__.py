@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from idsvmr.estimators.classification import IncrementalSVC as IncrementalSVC
     from idsvmr.estimators.regression import IncrementalSVR as IncrementalSVR
     from idsvmr.estimators.search.cv import PathSearchCV as PathSearchCV
+    from idsvmr.io.reading import read_table as read_table
     from idsvmr.tables.model import TableModel as TableModel
-    from idsvmr.tables.reading import read_table as read_table
 
 # Each name is imported when first used, so that a command loads only the libraries it needs.
 _HOMES = {
@@ -17,7 +17,7 @@ _HOMES = {
     "IncrementalSVR": "estimators.regression",
     "PathSearchCV": "estimators.search.cv",
     "TableModel": "tables.model",
-    "read_table": "tables.reading",
+    "read_table": "io.reading",
 }
 __all__ = ["IncrementalSVC", "IncrementalSVR", "PathSearchCV", "TableModel", "load", "read_table"]
 

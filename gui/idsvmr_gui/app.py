@@ -15,11 +15,11 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication
 
-from idsvmr.solver.effort import Progress
+from idsvmr.base.progress import Progress
+from idsvmr.replay.pages import Lesson
 from idsvmr_gui.files import exports
 from idsvmr_gui.files.animation import write_animation
 from idsvmr_gui.files.opening import Opener
-from idsvmr_gui.model.pages import Lesson
 from idsvmr_gui.window import Window
 
 

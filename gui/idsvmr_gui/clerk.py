@@ -7,17 +7,17 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
 
 from idsvmr import storage
-from idsvmr.solver.effort import Progress
-from idsvmr.tables.reading import read_table
-from idsvmr.tables.table import Table
-from idsvmr.text import printable
+from idsvmr.base.progress import Progress
+from idsvmr.base.text import printable
+from idsvmr.io.reading import read_table
+from idsvmr.io.table import Table
+from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay.lessons import lesson_named
+from idsvmr.replay.pages import Lesson
+from idsvmr.replay.scene import Scene
+from idsvmr.replay.words import sentence
 from idsvmr_gui.files import exports, opening, scenes
 from idsvmr_gui.files.animation import write_animation
-from idsvmr_gui.model.examples import EXAMPLES
-from idsvmr_gui.model.lessons import lesson_named
-from idsvmr_gui.model.pages import Lesson
-from idsvmr_gui.model.scene import Scene
-from idsvmr_gui.model.words import sentence
 from idsvmr_gui.preferences import Preferences
 from idsvmr_gui.session import Session
 from idsvmr_gui.teacher import Teacher

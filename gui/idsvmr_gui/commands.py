@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar, QToolButton
 
-from idsvmr_gui.model.examples import EXAMPLES
-from idsvmr_gui.model.lessons import LESSONS
+from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay.lessons import LESSONS
 from idsvmr_gui.views.dialogs import tell
 
 if TYPE_CHECKING:

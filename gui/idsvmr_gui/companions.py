@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from idsvmr.estimators.state import State
-from idsvmr.solver.effort import Progress
+from idsvmr.base.progress import Progress
+from idsvmr.model.state import State
 from idsvmr_gui.session import Session
 from idsvmr_gui.worker import Worker
 

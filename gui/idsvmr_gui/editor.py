@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from idsvmr.estimators.state import State
-from idsvmr_gui.model import edits
-from idsvmr_gui.model.edits import Edit
-from idsvmr_gui.model.examples import batch_like
-from idsvmr_gui.model.projections import Curve
+from idsvmr.model.state import State
+from idsvmr.replay import edits
+from idsvmr.replay.edits import Edit
+from idsvmr.replay.examples import batch_like
+from idsvmr.replay.projections import Curve
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.canvas import Canvas
 from idsvmr_gui.views.dialogs import RowDialog, ask_count

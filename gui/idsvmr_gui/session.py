@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from idsvmr.estimators.learner import Learner
-from idsvmr.estimators.state import State
-from idsvmr.solver.effort import Progress
-from idsvmr_gui.model import playback
-from idsvmr_gui.model.clips import Clip
-from idsvmr_gui.model.edits import Edit
-from idsvmr_gui.model.playback import Playback
-from idsvmr_gui.model.scene import Scene
+from idsvmr.base.progress import Progress
+from idsvmr.model.learner import Learner
+from idsvmr.model.state import State
+from idsvmr.replay import playback
+from idsvmr.replay.clips import Clip
+from idsvmr.replay.edits import Edit
+from idsvmr.replay.playback import Playback
+from idsvmr.replay.scene import Scene
 from idsvmr_gui.views.spotlight import Spotlight
 from idsvmr_gui.worker import Worker
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from idsvmr_gui.model.lessons import lesson_after
-from idsvmr_gui.model.pages import Lesson
-from idsvmr_gui.model.playback import UNDO_SECONDS
+from idsvmr.replay.lessons import lesson_after
+from idsvmr.replay.pages import Lesson
+from idsvmr.replay.playback import UNDO_SECONDS
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.banner import Banner
 

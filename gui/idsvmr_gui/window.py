@@ -6,16 +6,16 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
-from idsvmr.text import counted, printable
+from idsvmr.base.text import counted, printable
+from idsvmr.replay import c_paths
+from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay.frames import Overlay
+from idsvmr.replay.libsvm import Opinion, second_opinion
+from idsvmr.replay.playback import SPEEDS
 from idsvmr_gui.clerk import Clerk
 from idsvmr_gui.commands import Commands
 from idsvmr_gui.companions import Companion
 from idsvmr_gui.editor import Editor
-from idsvmr_gui.model import c_paths
-from idsvmr_gui.model.examples import EXAMPLES
-from idsvmr_gui.model.frames import Overlay
-from idsvmr_gui.model.libsvm import Opinion, second_opinion
-from idsvmr_gui.model.playback import SPEEDS
 from idsvmr_gui.preferences import Preferences
 from idsvmr_gui.session import Session
 from idsvmr_gui.teacher import Teacher

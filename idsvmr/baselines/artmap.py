@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from idsvmr.solver.compiling import cached
+from idsvmr.base.compiling import cached
 
 Floats = NDArray[np.float64]
 

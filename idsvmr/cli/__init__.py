@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from idsvmr.cli.common.flags import with_flags
 from idsvmr.cli.common.groups import SectionedCommand, with_groups_spread
 from idsvmr.cli.common.terminal import say
 
@@ -53,7 +54,7 @@ def run(arguments: Sequence[str]) -> int:
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and error.filename:
         return f"{error.filename}: {error.strerror}"
-    return str(error) or "there is not enough memory"
+    return with_flags(error) or "there is not enough memory"
 
 
 def _app(arguments: Sequence[str]) -> typer.Typer:

@@ -8,8 +8,8 @@ from idsvmr.cli.common.options import Data, Json, Model, Reading
 from idsvmr.cli.common.terminal import report, say
 
 if TYPE_CHECKING:
+    from idsvmr.io.table import Table
     from idsvmr.tables.model import TableModel
-    from idsvmr.tables.table import Table
 
 
 def add(
@@ -54,7 +54,7 @@ def _check_no_repeat(model: "TableModel", table: "Table") -> None:
 
 
 def _say_unknown_columns(model: "TableModel", table: "Table") -> None:
-    from idsvmr.tables.table import folded, shown
+    from idsvmr.io.table import folded, shown
 
     known = set(map(folded, [*model.schema.names, *model.settings.ignore]))
     if unknown := [shown(name) for name in table.frame if folded(name) not in known]:

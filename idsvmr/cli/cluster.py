@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from idsvmr.base.text import counted
 from idsvmr.cli.common.terminal import require, say
-from idsvmr.text import counted
 
 _ALL = -1
 

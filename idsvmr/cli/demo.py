@@ -2,9 +2,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from idsvmr.base.text import counted, duration
 from idsvmr.cli.common.options import Fitting, Json, Reading
 from idsvmr.cli.common.terminal import aligned, progress_bar, report, say
-from idsvmr.text import counted, duration
 
 _Data = Annotated[
     str | None,
@@ -28,7 +28,7 @@ def demo(
 
     from sklearn.datasets import load_diabetes
 
-    from idsvmr.experiments.demonstration import Demonstration
+    from idsvmr.papers.demonstration import Demonstration
     from idsvmr.tables.schema import Schema
 
     table = load_diabetes(as_frame=True).frame if data is None else reading.read(data, fitting.kinds())

@@ -2,15 +2,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, TyperException
 
+from idsvmr.base.text import counted
 from idsvmr.cli.common.files import load_model, working
 from idsvmr.cli.common.options import Json, Model, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import aligned, report, say
-from idsvmr.text import counted
 
 if TYPE_CHECKING:
     from idsvmr.tables.model import TableModel
-    from idsvmr.tables.rows import Rows
+    from idsvmr.tables.rows import TableRows
 
 _NAMES = {
     "rmse": "RMSE",
@@ -56,7 +56,7 @@ def evaluate(
     report(facts, _lines(facts), as_json)
 
 
-def _read(model: "TableModel", data: str, reading: Reading) -> "Rows":
+def _read(model: "TableModel", data: str, reading: Reading) -> "TableRows":
     wanted = {*model.encoder.needed, model.schema.target}
     say_how_read(table := reading.read(data, model.kinds(wanted)))
     rows = model.schema.rows(table, only=wanted)

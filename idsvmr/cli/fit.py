@@ -7,7 +7,7 @@ from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
 from idsvmr.cli.common.terminal import report
 
 if TYPE_CHECKING:
-    from idsvmr.tables.rows import Rows
+    from idsvmr.tables.rows import TableRows
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|key|no|nr)|index|row|column1)|.*[a-z]I[Dd]")
 _FEW_VALUES = 10
@@ -37,11 +37,11 @@ def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_jso
     report(facts, reports.model_lines(model.held) + reports.intake_lines(model.intake_) + notes, as_json)
 
 
-def _hints(rows: "Rows", fitting: Fitting) -> list[str]:
+def _hints(rows: "TableRows", fitting: Fitting) -> list[str]:
     """On options that did nothing, and numbers that may be no quantities."""
     import numpy as np
 
-    from idsvmr.tables.table import shown
+    from idsvmr.io.table import shown
 
     hints = ["--epsilon has no effect on classes."] if rows.classifies and fitting.epsilon is not None else []
     for (name, kind, role), cells in zip(rows.columns, rows.cells, strict=True):

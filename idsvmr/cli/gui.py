@@ -67,8 +67,8 @@ def _opener(
 ) -> "Opener":
     """What is quick to check or to read is done here, so that a mistake gets a line and not a window."""
     from idsvmr import storage
+    from idsvmr.replay.lessons import LESSONS, lesson_named
     from idsvmr_gui.files import opening
-    from idsvmr_gui.model.lessons import LESSONS, lesson_named
 
     given: dict[str, Any] = fitting.given()
     if lesson is not None:

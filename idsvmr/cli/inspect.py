@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING, Any
 
+from idsvmr.base.text import counted, number_text
 from idsvmr.cli.common.options import Data, Json, Reading
 from idsvmr.cli.common.terminal import aligned, report
-from idsvmr.text import counted, number_text
 
 if TYPE_CHECKING:
     import pandas as pd

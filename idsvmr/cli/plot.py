@@ -18,8 +18,8 @@ def plot(
     Example:
       idsvmr plot sales.svm -o sales.png
     """
-    from idsvmr import plots
-    from idsvmr.tables.figure import figure_of
+    from idsvmr.base import plots
+    from idsvmr.tables.figures.model import figure_of
 
     check_figure_output(output, [path])
     model = load_model(path)

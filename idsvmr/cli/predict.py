@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from idsvmr.base.text import spreadsheet_text
 from idsvmr.cli.common.csv_output import plain_values, standard_output, write_columns
 from idsvmr.cli.common.files import check_output, load_model, working
 from idsvmr.cli.common.options import Data, Json, Model, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import report, say
-from idsvmr.text import spreadsheet_text
 
 _HEADING = "prediction"
 
@@ -33,7 +33,7 @@ def predict(
       idsvmr predict sales.svm march.csv
       idsvmr predict sales.svm march.csv -o forecast.csv
     """
-    from idsvmr.tables.table import folded
+    from idsvmr.io.table import folded
 
     model = load_model(path)
     stored = [name for name, _, role in model.schema.columns if role in ("key", "keep") and name != _HEADING]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from idsvmr.base.text import counted, duration
 from idsvmr.cli.cluster import Workers
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.options import Json
 from idsvmr.cli.common.terminal import aligned, progress_bar, report
-from idsvmr.text import counted, duration
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -51,9 +51,9 @@ def reproduce(
       idsvmr reproduce classification
       idsvmr reproduce regression --data sets --shuffles 2 --sets cpu,bh --models idsvmr,tune,famr
     """
-    from idsvmr import plots
-    from idsvmr.experiments import classification, figures, regression
-    from idsvmr.experiments.batch import Batch, is_result, write_csv
+    from idsvmr.base import plots
+    from idsvmr.papers import classification, figures, regression
+    from idsvmr.papers.batch import Batch, is_result, write_csv
 
     experiment, draw, lay_out = {
         "regression": (regression, figures.of_regression, _regression_lines),

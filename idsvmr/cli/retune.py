@@ -1,10 +1,10 @@
 from typer import TyperException
 
+from idsvmr.base.text import label_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.options import Json, Model, Tuning
 from idsvmr.cli.common.terminal import report
-from idsvmr.text import label_text
 
 
 def retune(path: Model, tuning: Tuning, as_json: Json = False) -> None:

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from idsvmr.base.options import one_or_many
+from idsvmr.base.text import counted, label_text
 from idsvmr.cli.common.csv_output import cell_text, standard_output, write_rows
 from idsvmr.cli.common.files import check_model_output, load_model
 from idsvmr.cli.common.options import Data, Fitting, Json, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import busy, compiling_announced, report, say
-from idsvmr.tables.settings import ROLES, one_or_many
-from idsvmr.text import counted, label_text
+from idsvmr.tables.settings import ROLES
 
 if TYPE_CHECKING:
+    from idsvmr.io.table import Table
+    from idsvmr.series.streaming import Stream
     from idsvmr.tables.model import TableModel
-    from idsvmr.tables.streaming import Stream
-    from idsvmr.tables.table import Table
 
 WINDOW = 1000
 _HEADINGS = ("row", "prediction", "actual", "error", "naive_error")
@@ -50,8 +51,8 @@ def stream(
       tail -n +1 -f log.csv | idsvmr stream - --model live.svm
     """
     from idsvmr import storage
-    from idsvmr.tables.reading import stream_tables
-    from idsvmr.tables.streaming import Stream
+    from idsvmr.io.reading import stream_tables
+    from idsvmr.series.streaming import Stream
 
     if path:
         check_model_output(path, data)
@@ -76,7 +77,7 @@ def _new(fitting: Fitting) -> "TableModel":
 
 def _resumed(model: "TableModel", fitting: Fitting) -> "TableModel":
     """The command that made a model can be given again, so roles may be repeated but not changed."""
-    from idsvmr.tables.table import folded
+    from idsvmr.io.table import folded
 
     def names(role: Any) -> set[str]:
         return set(map(folded, one_or_many(role)))

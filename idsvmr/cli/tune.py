@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from idsvmr.base.text import counted
 from idsvmr.cli.cluster import Workers
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_figure_output, check_model_output
 from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
 from idsvmr.cli.common.terminal import progress_bar, report
 from idsvmr.tables.settings import TableSettings
-from idsvmr.text import counted
 
 if TYPE_CHECKING:
-    from idsvmr.tables.tuning import Search
+    from idsvmr.tables.tuning.search import Search
 
 _FLAGS = {"C": "-C", "gamma": "--gamma", "epsilon": "--epsilon"}
 _Plot = Annotated[
@@ -67,11 +67,11 @@ def tune(
       idsvmr tune houses.csv -o houses.svm
       idsvmr tune houses.csv -o houses.svm -C 1,10,100 --epsilon 0.05 --plot curves.pdf
     """
-    from idsvmr import plots
-    from idsvmr.tables.curves import validation_curves
+    from idsvmr.base import plots
+    from idsvmr.tables.figures.curves import validation_curves
     from idsvmr.tables.model import TableModel
     from idsvmr.tables.schema import Schema
-    from idsvmr.tables.tuning import search
+    from idsvmr.tables.tuning.search import search
 
     check_model_output(output, data)
     plot = plot or output.with_suffix(".tuning.png")

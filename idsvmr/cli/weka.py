@@ -14,7 +14,7 @@ from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import progress_bar, report, require, say
 
 if TYPE_CHECKING:
-    from idsvmr.tables.table import Table
+    from idsvmr.io.table import Table
     from idsvmr.weka.experiment import Experiment
 
 app = Typer(help="Use the learners in Weka's Explorer and Experimenter.", rich_markup_mode=None)

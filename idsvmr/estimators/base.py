@@ -13,17 +13,18 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from idsvmr import storage
-from idsvmr.estimators import records
-from idsvmr.estimators.c_path import CPath, path_of
-from idsvmr.estimators.learner import Learner
-from idsvmr.estimators.loo import loo_predict
-from idsvmr.estimators.problems import Pair
-from idsvmr.estimators.rows import Amendment, Batch, as_targets, checked_weights
-from idsvmr.estimators.settings import Settings
-from idsvmr.estimators.state import State
-from idsvmr.estimators.tracing import Trace
-from idsvmr.solver.compiling import Floats, Ints
-from idsvmr.solver.effort import Progress, Report
+from idsvmr.analysis.c_path import CPath, path_of
+from idsvmr.analysis.leave_one_out import loo_predict
+from idsvmr.analysis.tracing import Trace
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.progress import Progress
+from idsvmr.model import records
+from idsvmr.model.formulations import Pair
+from idsvmr.model.learner import Learner
+from idsvmr.model.rows import Amendment, Batch, as_targets, checked_weights
+from idsvmr.model.settings import Settings
+from idsvmr.model.state import State
+from idsvmr.solver.effort import Report
 
 MAX_SPARSE_CELLS = 2**27  # a gigabyte once dense
 # NaN and infinity are left to rows.py, which names the row.

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
+from idsvmr.base.arrays import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM
-from idsvmr.estimators.problems import class_weights
-from idsvmr.estimators.rows import checked_labels
-from idsvmr.estimators.settings import Settings
-from idsvmr.solver.compiling import Floats, Ints
+from idsvmr.model.formulations import class_weights
+from idsvmr.model.rows import checked_labels
+from idsvmr.model.settings import Settings
 
 
 class IncrementalSVC(ClassifierMixin, IncrementalSVM):

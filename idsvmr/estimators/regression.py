@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.base import RegressorMixin
 
+from idsvmr.base.arrays import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM
-from idsvmr.solver.compiling import Floats, Ints
 
 
 class IncrementalSVR(RegressorMixin, IncrementalSVM):

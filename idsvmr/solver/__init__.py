@@ -15,3 +15,7 @@ Classification has y = ±1, ε = 0, and bounds [0, Cᵢ] or [−Cᵢ, 0].
 
 Read `conditions` (what solved means), then `path` (the first paper), then `rounds` (the second).
 """
+
+from idsvmr.solver.tolerances import PrecisionError
+
+__all__ = ["PrecisionError"]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.solver.compiling import Floats, Ints, compiled, inner, reduction
-from idsvmr.solver.vectors import rank, unrank
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.compiling import compiled, inner, reduction
+from idsvmr.base.vectors import rank, unrank
 
 
 class Costs(NamedTuple):

@@ -8,8 +8,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from idsvmr.base.progress import Progress
+
 SETS = "OSE"  # in the order of the path's states
-Progress = Callable[[str, float], object]
 
 
 @dataclass

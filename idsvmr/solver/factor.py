@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.solver.compiling import Floats, Ints, compiled, fused, inner, reduction
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.compiling import compiled, fused, inner, reduction
+from idsvmr.base.vectors import add_multiple, dot
 from idsvmr.solver.tolerances import RIDGE
-from idsvmr.solver.vectors import add_multiple, dot
 
 MAX_SUPPORT = 15_000  # the factor and the kernel block of that many rows take 4 GB
 _PANEL = 64

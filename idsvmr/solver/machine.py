@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.solver import kernels, tiles
-from idsvmr.solver.columns import Columns
-from idsvmr.solver.compiling import Floats, Ints, compiled
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.compiling import compiled
+from idsvmr.base.vectors import long_dot
+from idsvmr.kernels import tiles
+from idsvmr.kernels import values as kernels
+from idsvmr.kernels.columns import Columns
+from idsvmr.kernels.tiles import Points
+from idsvmr.kernels.values import Kernel
 from idsvmr.solver.conditions import Costs, Offset, Survey, Variables, free_rows, survey
 from idsvmr.solver.effort import Effort
 from idsvmr.solver.factor import Factor, factorise
-from idsvmr.solver.kernels import Kernel
-from idsvmr.solver.tiles import Points
 from idsvmr.solver.tolerances import ROUNDING
-from idsvmr.solver.vectors import long_dot
 
 
 class Terms(NamedTuple):

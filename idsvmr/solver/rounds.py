@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.solver import path
-from idsvmr.solver.boundary import Move, measure_room
-from idsvmr.solver.compiling import Floats, Ints
+from idsvmr.base.arrays import Floats, Ints
 from idsvmr.solver.conditions import Costs, Offset, Survey
 from idsvmr.solver.effort import Effort, Observer
-from idsvmr.solver.jump import jump
-from idsvmr.solver.leg import NO_JITTER, Leg
 from idsvmr.solver.machine import Machine, Solution
-from idsvmr.solver.tolerances import Slack, certificate, is_hopeless
+from idsvmr.solver.path import follower as path
+from idsvmr.solver.path.boundary import Move, measure_room
+from idsvmr.solver.path.round import NO_JITTER, Leg
+from idsvmr.solver.tolerances import PrecisionError, Slack, certificate, is_hopeless
+from idsvmr.solver.warm_start.jump import jump
 
 _LONG_PATH = 700  # steps that cost about as much as a jump, if S is small
 _SLOWING = 250  # rows in S that double a step's cost beside a jump's
@@ -41,7 +41,7 @@ def settle(machine: Machine, goal: Costs, effort: Effort) -> Solution:
     """Solve the machine's programme, at these costs."""
     found = _centred_survey(machine, goal)
     if is_hopeless(found) and not _is_flat(found, goal):
-        raise ValueError(
+        raise PrecisionError(
             f"The kernel reaches {found.kappa:.3g} and C is {found.c_max:.3g}, so rounding would swamp "
             f"targets that span {found.spread:.3g}. Please scale the inputs (to [0, 1], say), or lower C."
         )
@@ -55,7 +55,7 @@ def settle(machine: Machine, goal: Costs, effort: Effort) -> Solution:
             machine.clear()
         found = machine.survey(goal)
     else:
-        raise ValueError("No exact solution was found within rounding. Scale the inputs, or lower C.")
+        raise PrecisionError("No exact solution was found within rounding. Scale the inputs, or lower C.")
     if machine.size == 0:  # w₀ may lie anywhere in an interval, and must not depend on the way here
         machine.offset = machine.offset.shifted(solved.middle_shift)
     if effort.observer:

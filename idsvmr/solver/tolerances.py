@@ -11,6 +11,10 @@ ROUNDING = sys.float_info.epsilon
 RIDGE = 1e-13
 
 
+class PrecisionError(ValueError):
+    """Double precision cannot give an exact model at this C, with kernel values this large."""
+
+
 def certificate(found: Survey) -> float:
     """The largest KKT violation that an exact model may have."""
     largest = max(abs(found.y_min), abs(found.y_max))

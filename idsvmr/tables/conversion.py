@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from idsvmr.tables import dates
-from idsvmr.tables.rows import Column, Floats, Labels
-from idsvmr.tables.table import Kind, Table, TableError, shown
-from idsvmr.text import number_text
+from idsvmr.base.arrays import Floats
+from idsvmr.base.text import number_text
+from idsvmr.io import dates
+from idsvmr.io.table import Kind, Table, TableError, shown
+from idsvmr.tables.rows import Column, Labels
 
 Data: TypeAlias = Table | pd.DataFrame | Mapping[str, Any]
 

@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from idsvmr.base.options import one_or_many
+from idsvmr.io.table import TableError, folded, shown, tidied
 from idsvmr.tables.conversion import cells_of
-from idsvmr.tables.rows import Rows
+from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, find, place
-from idsvmr.tables.settings import one_or_many
-from idsvmr.tables.table import TableError, folded, shown, tidied
 
 Places = NDArray[np.intp]
 
@@ -28,7 +28,7 @@ class Merge(NamedTuple):
     too_old: int  #: how many of its rows have already passed through the window
 
 
-def having(rows: Rows, name: str, value: Any) -> NDArray[np.bool_]:
+def having(rows: TableRows, name: str, value: Any) -> NDArray[np.bool_]:
     """Mark the rows that have this value, or any of several. None, or empty text, finds missing cells."""
     i, given = _place_of(rows, name), [None] if value is None else one_or_many(value)
     values = np.array([each for each in given if not pd.isna(each) and each != ""], object)
@@ -39,7 +39,7 @@ def having(rows: Rows, name: str, value: Any) -> NDArray[np.bool_]:
     return np.isin(rows.cells[i], cells) | (np.isnan(rows.cells[i]) & (len(values) < len(given)))
 
 
-def lookalikes(rows: Rows, name: str, value: str) -> list[str]:
+def lookalikes(rows: TableRows, name: str, value: str) -> list[str]:
     """The column's other labels that differ from this only in case, spacing or leading zeros."""
 
     def plain(label: str) -> str:
@@ -49,16 +49,16 @@ def lookalikes(rows: Rows, name: str, value: str) -> list[str]:
     return [label for label in labels if plain(label) == wanted and tidied(label) != tidied(value)]
 
 
-def _place_of(rows: Rows, name: str) -> int:
+def _place_of(rows: TableRows, name: str) -> int:
     names = Schema.of(rows).names
     return names.index(find(name, names, "the model"))
 
 
-def key_column(rows: Rows) -> int | None:
+def key_column(rows: TableRows) -> int | None:
     return next((i for i, column in enumerate(rows.columns) if column.role == "key"), None)
 
 
-def check_keys(rows: Rows, key: int, data: object) -> None:
+def check_keys(rows: TableRows, key: int, data: object) -> None:
     """Each row that has a target needs a key of its own."""
     places, name = rows.has_target.nonzero()[0], shown(rows.columns[key].name)
     codes = rows.codes(key)[places]
@@ -73,7 +73,7 @@ def check_keys(rows: Rows, key: int, data: object) -> None:
         )
 
 
-def merge(held: Rows, new: Rows, key: int, window: int | None) -> Merge:
+def merge(held: TableRows, new: TableRows, key: int, window: int | None) -> Merge:
     both = held.joined(new)
     twins = _twins(both.codes(key), len(held))
     known = (twins >= 0).nonzero()[0]
@@ -100,7 +100,7 @@ def _window_start(twins: Places, held: int, window: int | None) -> int:
     return max(oldest, len(twins) - window) if oldest_first else 0
 
 
-def copies(held: Rows, wanted: Rows) -> Places:
+def copies(held: TableRows, wanted: TableRows) -> Places:
     """For each wanted row, a held one with its key, or failing keys with its cells; -1 for none.
 
     Of identical rows the newest are taken, one for each that is wanted.
@@ -114,7 +114,7 @@ def copies(held: Rows, wanted: Rows) -> Places:
     return mine_numbered.get_indexer(pd.MultiIndex.from_arrays([theirs, theirs.groupby(theirs).cumcount()]))
 
 
-def repeated_run(held: Rows, new: Rows) -> int | None:
+def repeated_run(held: TableRows, new: TableRows) -> int | None:
     """Where ``new`` starts to repeat a run of held rows, as a retried or overlapping file would."""
     mine, theirs = np.split(_fingerprints(held.joined(new)), [len(held)])
     shared = min(len(mine), len(theirs))
@@ -135,7 +135,7 @@ def _twins(codes: Places, count: int) -> Places:
     return places[codes[count:]]
 
 
-def _fingerprints(rows: Rows) -> NDArray[np.uint64]:
+def _fingerprints(rows: TableRows) -> NDArray[np.uint64]:
     # 0 and -0 are one value, and so are all NaNs.
     return _mixed([np.where(np.isnan(cells), np.nan, cells + 0.0) for cells in rows.cells])
 

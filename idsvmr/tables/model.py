@@ -10,21 +10,23 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from idsvmr import storage
-from idsvmr.estimators.learner import Learner
-from idsvmr.estimators.loo import loo_predict
-from idsvmr.estimators.rows import check_distinct, checked_weights
-from idsvmr.estimators.settings import Settings
-from idsvmr.estimators.state import EmptyModelError, State
-from idsvmr.estimators.tracing.trace import Trace
-from idsvmr.solver.effort import Progress, Report
+from idsvmr.analysis.leave_one_out import loo_predict
+from idsvmr.analysis.tracing.trace import Trace
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.io.table import OTHER_COLUMNS, Kind, TableError, shown
+from idsvmr.model.learner import Learner
+from idsvmr.model.rows import check_distinct, checked_weights
+from idsvmr.model.settings import Settings
+from idsvmr.model.state import EmptyModelError, State
+from idsvmr.solver.effort import Report
 from idsvmr.tables import matching, records
 from idsvmr.tables.conversion import Data
-from idsvmr.tables.encoding import Encoder
-from idsvmr.tables.held import Held
-from idsvmr.tables.rows import Floats, Rows
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, place
 from idsvmr.tables.settings import ROLES, TableSettings
-from idsvmr.tables.table import OTHER_COLUMNS, Kind, TableError, shown
+from idsvmr.tables.state import TableState
 
 Ids = NDArray[np.int64]
 
@@ -56,17 +58,17 @@ class TableModel:
     def __init__(self, **settings: Any) -> None:
         self._first_settings = TableSettings(**settings)
         self._learner = Learner(Settings())
-        self._held: Held | None = None
+        self._held: TableState | None = None
         self.intake_ = Intake()
 
-    def fit(self, data: Data | Rows, *, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh; ids restart at 0. The target is a column of `data`; rows without one are skipped."""
         with self._learner.lock:
             held = self._empty(data)
             _check_learnable(rows := self._rows(held, data, sample_weight))
             return self._learn(held, rows, data)
 
-    def partial_fit(self, data: Data | Rows, *, sample_weight: ArrayLike | None = None) -> Self:
+    def partial_fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Learn more rows. With a key, unchanged rows are skipped, and changed ones replace the old."""
         with self._learner.lock:
             held = self._held or self._empty(data)
@@ -74,7 +76,7 @@ class TableModel:
 
     def start(self, schema: Schema) -> Self:
         """Start afresh with these columns and no rows."""
-        self._held = Held.empty(self.settings, schema)
+        self._held = TableState.empty(self.settings, schema)
         return self
 
     def forget(self, ids: ArrayLike) -> Self:
@@ -103,12 +105,12 @@ class TableModel:
             self._held = self.held.moved(self._learner, replace(self.settings, **settings))
         return self
 
-    def predict(self, data: Data | Rows) -> NDArray[Any]:
+    def predict(self, data: Data | TableRows) -> NDArray[Any]:
         """In the target's units. The table needs only the columns that were learned from."""
         held = self.held
         return held.state.predict(self._encoded(held, data), self._learner.callback)
 
-    def decision_function(self, data: Data | Rows) -> Floats:
+    def decision_function(self, data: Data | TableRows) -> Floats:
         """As in scikit-learn: one value a row for two classes, else a score for each class."""
         held = self.held
         state, X = held.state, self._encoded(held, data)
@@ -120,11 +122,11 @@ class TableModel:
         """For each row held, the prediction of the model without it. Ranges and labels stay as they are."""
         return loo_predict(self.state, self._learner.callback)
 
-    def rows_of(self, data: Data) -> Rows:
+    def rows_of(self, data: Data) -> TableRows:
         """A table's rows as the model would hold them. They can stand for the table in any call."""
         return self._rows(self.held, data, None)
 
-    def encode(self, data: Data | Rows) -> Floats:
+    def encode(self, data: Data | TableRows) -> Floats:
         """The inputs that the solver would see."""
         return self._encoded(self.held, data)
 
@@ -174,7 +176,7 @@ class TableModel:
         return {**dict.fromkeys(unused, "nominal"), **kinds}
 
     @property
-    def held(self) -> Held:
+    def held(self) -> TableState:
         """The whole model at this moment, safe to keep and to read from any thread."""
         if self._held is None:
             raise EmptyModelError("The model is not fitted yet: call fit or partial_fit first.")
@@ -189,7 +191,7 @@ class TableModel:
         return self._held.settings if self._held else self._first_settings
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> TableRows:
         return self.held.rows
 
     @property
@@ -260,7 +262,7 @@ class TableModel:
         return cls.of(records.from_record(record))
 
     @classmethod
-    def of(cls, held: Held) -> Self:
+    def of(cls, held: TableState) -> Self:
         model = cls()
         model._held = held
         return model
@@ -282,23 +284,23 @@ class TableModel:
         )
         return f"{type(self).__name__}({', '.join(given)})"
 
-    def _empty(self, data: Data | Rows) -> Held:
-        schema = Schema.of(data) if isinstance(data, Rows) else Schema.infer(data, self.settings)
-        return Held.empty(self.settings, schema)
+    def _empty(self, data: Data | TableRows) -> TableState:
+        schema = Schema.of(data) if isinstance(data, TableRows) else Schema.infer(data, self.settings)
+        return TableState.empty(self.settings, schema)
 
     @staticmethod
-    def _rows(held: Held, data: Data | Rows, weights: ArrayLike | None) -> Rows:
-        if isinstance(data, Rows):
+    def _rows(held: TableState, data: Data | TableRows, weights: ArrayLike | None) -> TableRows:
+        if isinstance(data, TableRows):
             return data if weights is None else replace(data, weights=checked_weights(weights, len(data)))
         return Schema.of(held.rows).adapted(data, held.rows).rows(data, weights)
 
     @staticmethod
-    def _encoded(held: Held, data: Data | Rows) -> Floats:
-        if not isinstance(data, Rows):
+    def _encoded(held: TableState, data: Data | TableRows) -> Floats:
+        if not isinstance(data, TableRows):
             data = Schema.of(held.rows).rows(data, only=held.encoder.needed)
         return held.encoder.inputs(data)
 
-    def _learn(self, held: Held, given: Rows, data: Data | Rows) -> Self:
+    def _learn(self, held: TableState, given: TableRows, data: Data | TableRows) -> Self:
         rows = given.labelled()
         intake, replaced = Intake(without_target=len(given) - len(rows)), np.empty(0, np.intp)
         if (key := matching.key_column(rows)) is not None:
@@ -312,7 +314,7 @@ class TableModel:
         self._held, self.intake_ = after, intake._replace(ids=range(held.state.next_id, after.state.next_id))
         return self
 
-    def _with_targets(self, places: Any, y: Any) -> Rows:
+    def _with_targets(self, places: Any, y: Any) -> TableRows:
         rows, target = self.rows, self.schema.target
         values = [y] * len(places) if np.ndim(y) == 0 else y
         corrections = self.schema.rows({target: values}, only=[target])
@@ -323,7 +325,7 @@ class TableModel:
         return both.take(slice(len(rows)))
 
 
-def _check_learnable(rows: Rows) -> None:
+def _check_learnable(rows: TableRows) -> None:
     target = shown(rows.columns[-1].name)
     if not rows:
         raise TableError("the table has no rows")

@@ -8,21 +8,21 @@ from typing import Any, get_args
 
 import numpy as np
 
-from idsvmr.estimators import records
-from idsvmr.estimators.records import require
-from idsvmr.estimators.rows import LARGEST, checked_weights
-from idsvmr.estimators.state import State
+from idsvmr.io.table import Kind
+from idsvmr.model import records
+from idsvmr.model.records import require
+from idsvmr.model.rows import LARGEST, checked_weights
+from idsvmr.model.state import State
 from idsvmr.storage import ModelFileError, Record
-from idsvmr.tables.encoding import Encoder
-from idsvmr.tables.held import Held
-from idsvmr.tables.rows import Column, Rows
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.table import Kind
+from idsvmr.tables.state import TableState
 
 KIND = "TableModel"
 
 
-def to_record(held: Held) -> Record:
+def to_record(held: TableState) -> Record:
     record, rows, settings = records.to_record(held.state), held.rows.pruned(), held.settings
     table = {
         "columns": [
@@ -42,7 +42,7 @@ def to_record(held: Held) -> Record:
     return Record(KIND, record.fields | {"table": table}, record.arrays | arrays)
 
 
-def from_record(record: Record) -> Held:
+def from_record(record: Record) -> TableState:
     if record.kind != KIND:
         raise ModelFileError(
             f"the file holds a bare {record.kind[:40]!r}, which knows no columns; use it from Python"
@@ -51,14 +51,14 @@ def from_record(record: Record) -> Held:
     try:
         rows = _rows(record)
         settings = _settings(record.fields["table"]["settings"], rows, state)
-        held = Held(settings, rows, Encoder.fit(rows, settings), state)
+        held = TableState(settings, rows, Encoder.fit(rows, settings), state)
         require(_agree(held), "its rows are not those that were solved")
     except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ModelFileError(f"the model is damaged: {error}") from None
     return held
 
 
-def _rows(record: Record) -> Rows:
+def _rows(record: Record) -> TableRows:
     entries, cells = record.fields["table"]["columns"], record.arrays["cells"]
     columns = tuple(Column(each["name"], each["kind"], each["role"]) for each in entries)
     labels = tuple(tuple(each["labels"]) for each in entries)
@@ -78,10 +78,10 @@ def _rows(record: Record) -> Rows:
             codes = cells[i][~np.isnan(cells[i])]
             sound = (codes >= 0) & (codes < len(labels[i])) & (codes == codes.round())
             require(kind == "nominal" and sound.all(), "a cell has no label")
-    return Rows(columns, cells, labels, checked_weights(record.arrays["row_weights"], cells.shape[1]))
+    return TableRows(columns, cells, labels, checked_weights(record.arrays["row_weights"], cells.shape[1]))
 
 
-def _settings(fields: dict[str, Any], rows: Rows, state: State) -> TableSettings:
+def _settings(fields: dict[str, Any], rows: TableRows, state: State) -> TableSettings:
     roles: dict[str, Any] = {
         "target": rows.columns[-1].name,
         "key": next((name for name, _, role in rows.columns if role == "key"), None),
@@ -90,7 +90,7 @@ def _settings(fields: dict[str, Any], rows: Rows, state: State) -> TableSettings
     return TableSettings(**asdict(state.settings) | roles | fields)
 
 
-def _agree(held: Held) -> bool:
+def _agree(held: TableState) -> bool:
     settings, rows, encoder, state = held
     return (
         encoder.solver_settings(settings) == state.settings

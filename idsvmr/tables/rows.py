@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.tables.table import Kind
+from idsvmr.base.arrays import Floats
+from idsvmr.io.table import Kind
 
-Floats = NDArray[np.float64]
 Labels = tuple[str, ...]
 
 
@@ -21,7 +21,7 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class TableRows:
     """Nothing in it changes. The target is the last column."""
 
     columns: tuple[Column, ...]
@@ -48,12 +48,12 @@ class Rows:
     def has_target(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.cells[-1])
 
-    def labelled(self) -> "Rows":
+    def labelled(self) -> "TableRows":
         return self if self.has_target.all() else self.take(self.has_target)
 
-    def take(self, which: Any) -> "Rows":
+    def take(self, which: Any) -> "TableRows":
         """The rows that a slice, a mask or positions select."""
-        return Rows(
+        return TableRows(
             self.columns, np.ascontiguousarray(self.cells[:, which]), self.labels, self.weights[which]
         )
 
@@ -61,7 +61,7 @@ class Rows:
         """Each row's position among a nominal column's labels, or -1."""
         return np.fmax(self.cells[column], -1).astype(np.intp)
 
-    def joined(self, later: "Rows") -> "Rows":
+    def joined(self, later: "TableRows") -> "TableRows":
         """These rows and then ``later``, whose columns prevail."""
         cells, labels = np.concatenate((self.cells, later.cells), axis=1), list(self.labels)
         for i, theirs in enumerate(later.labels):
@@ -72,9 +72,9 @@ class Rows:
                 places = {label: place for place, label in enumerate(labels[i])}
                 moved = [places.setdefault(label, len(places)) for label in used]
                 cells[i, len(self) :], labels[i] = np.array([*moved, np.nan])[codes], tuple(places)
-        return Rows(later.columns, cells, tuple(labels), np.concatenate((self.weights, later.weights)))
+        return TableRows(later.columns, cells, tuple(labels), np.concatenate((self.weights, later.weights)))
 
-    def pruned(self) -> "Rows":
+    def pruned(self) -> "TableRows":
         """The same rows with only their own labels, in order of first use: no trace of other rows is left."""
         cells, labels = self.cells.copy(), list(self.labels)
         for i in np.flatnonzero(list(map(len, labels))).tolist():

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from idsvmr.estimators.rows import LARGEST, checked_weights
+from idsvmr.base.options import one_or_many
+from idsvmr.io.table import Kind, Table, TableError, folded, shown
+from idsvmr.model.rows import LARGEST, checked_weights
 from idsvmr.tables.conversion import Data, cells_of, columns_of, kind_of
-from idsvmr.tables.rows import Column, Labels, Rows
-from idsvmr.tables.settings import TableSettings, Task, one_or_many
-from idsvmr.tables.table import Kind, Table, TableError, folded, shown
+from idsvmr.tables.rows import Column, Labels, TableRows
+from idsvmr.tables.settings import TableSettings, Task
 
 MAX_LABELS = 200  # of an input, and of the target
 _ROWS_TO_SHOW_TWO_CLASSES = 10
@@ -35,7 +36,7 @@ class Schema:
     labels: tuple[Labels, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
-    def of(cls, rows: Rows) -> "Schema":
+    def of(cls, rows: TableRows) -> "Schema":
         return cls(rows.columns, rows.labels)
 
     @classmethod
@@ -77,7 +78,7 @@ class Schema:
             if spellings[folded(name)] == 1
         }
 
-    def adapted(self, data: Data, held: Rows) -> "Schema":
+    def adapted(self, data: Data, held: TableRows) -> "Schema":
         """An input of which no value is held has no kind yet, and takes the one that it has in ``data``."""
         if not (blank := blank_inputs(held)):
             return self
@@ -86,7 +87,9 @@ class Schema:
             columns[i] = columns[i]._replace(kind=kind_of(values[find(columns[i].name, values)]))
         return replace(self, columns=tuple(columns))
 
-    def rows(self, data: Data, weights: ArrayLike | None = None, only: Collection[str] | None = None) -> Rows:
+    def rows(
+        self, data: Data, weights: ArrayLike | None = None, only: Collection[str] | None = None
+    ) -> TableRows:
         """Match columns by name, in any order and letter case. With ``only``, the others are left missing."""
         values = columns_of(data)
         count = len(next(iter(values.values())))
@@ -104,7 +107,7 @@ class Schema:
             )
         if weights is None:
             weights = data.weights if isinstance(data, Table) else 1.0
-        return Rows(self.columns, cells, tuple(labels), checked_weights(weights, count))
+        return TableRows(self.columns, cells, tuple(labels), checked_weights(weights, count))
 
 
 def find(name: str, names: Collection[str], owner: str = "the table") -> str:
@@ -130,7 +133,7 @@ def place(data: object, position: int) -> str:
     return data.where(position) if isinstance(data, Table) else f"row {position}"
 
 
-def blank_inputs(rows: Rows) -> list[int]:
+def blank_inputs(rows: TableRows) -> list[int]:
     blank = np.flatnonzero(np.isnan(rows.cells[:, :1]).all(axis=1)).tolist()
     return [i for i in blank if rows.columns[i].role == "input" and np.isnan(rows.cells[i]).all()]
 

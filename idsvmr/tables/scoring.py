@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.estimators.learner import Learner
-from idsvmr.solver.effort import Progress
-from idsvmr.tables.held import Held
-from idsvmr.tables.rows import Floats
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.base.text import label_text
+from idsvmr.model.learner import Learner
 from idsvmr.tables.schema import Schema
-from idsvmr.text import label_text
+from idsvmr.tables.state import TableState
 
 _AGREEMENT = 1e-6  # of the targets' range
 _MOST_PROBES = 5000
@@ -28,7 +28,9 @@ class Comparison(NamedTuple):
         return self.difference <= self.allowed_difference and self.kkt_violation <= self.allowed_violation
 
 
-def scores(held: Held, actual: NDArray[Any], predicted: NDArray[Any], weights: Floats) -> dict[str, Any]:
+def scores(
+    held: TableState, actual: NDArray[Any], predicted: NDArray[Any], weights: Floats
+) -> dict[str, Any]:
     """Weighted scores. The baseline always predicts the held rows' mean, or their commonest class."""
     state = held.state
     if held.rows.classifies:
@@ -54,9 +56,9 @@ def scores(held: Held, actual: NDArray[Any], predicted: NDArray[Any], weights: F
     }
 
 
-def compare_with_refit(held: Held, progress: Progress) -> Comparison:
+def compare_with_refit(held: TableState, progress: Progress) -> Comparison:
     """Solve the rows again from nothing, and compare the two models at held rows and between them."""
-    start = Held.empty(held.settings, Schema.of(held.rows))
+    start = TableState.empty(held.settings, Schema.of(held.rows))
     learner = Learner.of(start.state)
     with learner.progress(progress):
         fresh = start.moved(learner, add=held.rows).state

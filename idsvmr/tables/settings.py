@@ -1,9 +1,11 @@
 """The settings of a table model. Their defaults serve the command line, Weka and the window alike."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from idsvmr.base.options import one_or_many
 
 Task = Literal["regression", "classification"]
 
@@ -49,13 +51,3 @@ class TableSettings:
             raise ValueError("a range has no effect without scaling; leave out --range or --no-scale")
         if self.task not in (None, "regression", "classification"):
             raise ValueError(f"the task is regression or classification, not {self.task!r}")
-
-
-def one_or_many(given: Any) -> tuple[Any, ...]:
-    """
-    >>> one_or_many("ab"), one_or_many(["a", "b"]), one_or_many(0), one_or_many(None)
-    (('ab',), ('a', 'b'), (0,), ())
-    """
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

@@ -14,12 +14,14 @@ from sklearn.svm import SVR, NuSVR
 from sklearn.utils.validation import has_fit_parameter
 
 from idsvmr import storage
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.base.text import counted
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
-from idsvmr.solver.effort import Progress
-from idsvmr.tables import tuning, validation
-from idsvmr.tables.encoding import Encoder
-from idsvmr.tables.rows import Floats, Rows
-from idsvmr.text import counted
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.rows import TableRows
+from idsvmr.tables.tuning import search as tuning
+from idsvmr.tables.tuning import validation
 from idsvmr.weka import summaries
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
@@ -44,7 +46,7 @@ class Baseline(ABC):
         """The estimator as the options describe it."""
 
     @abstractmethod
-    def _grids(self, rows: Rows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[Grid]:
         """What -tune searches, in turn. Each search starts from the best of those before it."""
 
     @abstractmethod
@@ -54,7 +56,7 @@ class Baseline(ABC):
     def _description(self) -> tuple[str, dict[str, Any], str]:
         """The trained model's title, settings and size."""
 
-    def build(self, rows: Rows, progress: Progress) -> None:
+    def build(self, rows: TableRows, progress: Progress) -> None:
         self._hold(rows.labelled())
         if self._options["tune"] and len(usable := self._usable()) > 1:
             sample = tuning.sample(usable)
@@ -62,10 +64,10 @@ class Baseline(ABC):
                 self._chosen |= self._best(grid, sample, progress)
         self._train()
 
-    def _hold(self, rows: Rows) -> None:
+    def _hold(self, rows: TableRows) -> None:
         self._rows, self._encoder = rows, Encoder.fit(rows, self._settings)
 
-    def _usable(self) -> Rows:
+    def _usable(self) -> TableRows:
         return self._rows.take(self._encoder.weights(self._rows) > 0)
 
     def _train(self) -> None:
@@ -73,7 +75,7 @@ class Baseline(ABC):
             estimator = self._untrained().set_params(**self._chosen)
             self._estimator = estimator.fit(**self._arguments(estimator, rows))
 
-    def _arguments(self, estimator: Any, rows: Rows) -> dict[str, Floats]:
+    def _arguments(self, estimator: Any, rows: TableRows) -> dict[str, Floats]:
         encoder = self._encoder
         weights = {"sample_weight": rows.weights} if has_fit_parameter(estimator, "sample_weight") else {}
         return {
@@ -82,7 +84,7 @@ class Baseline(ABC):
             **weights,
         }
 
-    def _best(self, grid: Grid, rows: Rows, progress: Progress) -> dict[str, Any]:
+    def _best(self, grid: Grid, rows: TableRows, progress: Progress) -> dict[str, Any]:
         def score(model: Any, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
             progress("tuning", 0.0)
             return -float(np.average((model.predict(X) - y) ** 2, weights=sample_weight))
@@ -91,7 +93,7 @@ class Baseline(ABC):
         search = GridSearchCV(estimator, grid, scoring=score, cv=folds, refit=False, error_score="raise")
         return search.fit(**self._arguments(estimator, rows)).best_params_
 
-    def predict(self, rows: Rows, progress: Progress) -> Floats:
+    def predict(self, rows: TableRows, progress: Progress) -> Floats:
         if self._estimator is None or not rows:
             return np.full(len(rows), np.nan)
         encoder = self._encoder
@@ -126,7 +128,7 @@ class Artmap(Baseline):
         artmap = FAMR if self._name == "FAMR" else BAR
         return artmap(**{name: self._options[name.replace("_", "-")] for name in artmap().get_params()})
 
-    def _grids(self, rows: Rows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[Grid]:
         return [FAMR_GRID if self._name == "FAMR" else BAR_GRID]
 
     def _measures(self) -> dict[str, float]:
@@ -145,7 +147,7 @@ class BatchSVR(Baseline):
         shared["gamma"] = self._encoder.solver_settings(settings).gamma
         return NuSVR(nu=nu, **shared) if nu else SVR(epsilon=settings.epsilon, **shared)
 
-    def _grids(self, rows: Rows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[Grid]:
         """IDSVMR's values. Refitting at them all is too slow, so: a coarse grid, then a setting at a time."""
         values = tuning.default_grid(rows, self._settings)
         values["C"] = values["C"][_QUICK_COSTS]

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from idsvmr.base.text import number_text
+from idsvmr.io.table import Table, shown
 from idsvmr.tables.schema import Schema, is_identifier
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.table import Table, shown
-from idsvmr.text import number_text
 
 _EPOCH = pd.Timestamp(0)
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t", "%": r"\%"})

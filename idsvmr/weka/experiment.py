@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from idsvmr.solver.effort import Progress
+from idsvmr.base.progress import Progress
+from idsvmr.io.table import Table
 from idsvmr.tables.settings import Task
-from idsvmr.tables.table import Table
 from idsvmr.weka import datasets, java
 from idsvmr.weka.java import WekaError
 from idsvmr.weka.lineup import line_up, name_of

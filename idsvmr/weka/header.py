@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.tables.rows import Column, Rows
+from idsvmr.tables.rows import Column, TableRows
 
 _MICROSECONDS = 1000.0  # in the millisecond that Weka counts dates in
 
@@ -33,8 +33,8 @@ class Header:
         self._labels = tuple(tuple(each["labels"]) for each in ordered)
         self._units = np.array([[_MICROSECONDS if each["kind"] == "date" else 1.0] for each in ordered])
 
-    def rows(self, numbers: bytes = b"") -> Rows:
+    def rows(self, numbers: bytes = b"") -> TableRows:
         """Each row comes as its values and then its weight. Java has checked them."""
         matrix = np.frombuffer(numbers, "<f8").reshape(-1, len(self._order) + 1)
         cells = np.multiply(matrix.T[self._order], self._units, order="C")
-        return Rows(self._columns, cells, self._labels, matrix[:, -1].copy())
+        return TableRows(self._columns, cells, self._labels, matrix[:, -1].copy())

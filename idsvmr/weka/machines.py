@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.solver.effort import Progress
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
 from idsvmr.tables.model import TableModel
-from idsvmr.tables.rows import Floats, Rows
+from idsvmr.tables.rows import TableRows
 from idsvmr.weka import summaries
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
@@ -26,12 +27,12 @@ class Machine:
         self._migrations = 0
         self._tuned_at = 0  # how many rows the last search had
 
-    def build(self, rows: Rows, progress: Progress) -> None:
+    def build(self, rows: TableRows, progress: Progress) -> None:
         self._model.partial_fit(self.header.rows())
         self.add(rows, progress)
         self._model = copy.copy(self._model)  # sheds the kernel cache: Weka seldom updates what it builds
 
-    def add(self, rows: Rows, progress: Progress) -> None:
+    def add(self, rows: TableRows, progress: Progress) -> None:
         """Weka's command line builds on no rows and then updates, so -tune cannot be left to `build`.
 
         It searches whenever the rows have doubled, which costs a stream about twice its last search.
@@ -45,14 +46,14 @@ class Machine:
         self._model, self._tuned_at = model, count
         self._count_migrations()
 
-    def _count_with(self, rows: Rows) -> int:
+    def _count_with(self, rows: TableRows) -> int:
         """How many rows would be learned from, once these were added."""
         weights = np.append(self._model.rows.weights, rows.weights[rows.has_target])
         return int(np.count_nonzero(weights[-(self._model.settings.window or 0) :]))
 
-    def _tuned_for(self, rows: Rows, progress: Progress) -> TableModel:
+    def _tuned_for(self, rows: TableRows, progress: Progress) -> TableModel:
         """A copy, so that the model stays as it was if learning the rows is then stopped."""
-        from idsvmr.tables.tuning import search
+        from idsvmr.tables.tuning.search import search
 
         model = copy.copy(self._model)
         found = search(model.rows.joined(rows), model.settings, progress=progress)
@@ -75,7 +76,7 @@ class Machine:
     def ids(self) -> Any:
         return self._model.ids_
 
-    def predict(self, rows: Rows, progress: Progress) -> Floats:
+    def predict(self, rows: TableRows, progress: Progress) -> Floats:
         state, X, labels = self._model.state, self._model.encode(rows), self.header.labels
         if not self.header.classifies:
             return state.predict(X, progress) if state.solutions else np.full(len(rows), np.nan)

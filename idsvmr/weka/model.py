@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from idsvmr.solver.effort import Progress
-from idsvmr.tables.rows import Floats, Rows
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
 from idsvmr.weka.header import Header
 
@@ -12,9 +13,9 @@ from idsvmr.weka.header import Header
 class Model(Protocol):
     header: Header
 
-    def build(self, rows: Rows, progress: Progress) -> None: ...
+    def build(self, rows: TableRows, progress: Progress) -> None: ...
 
-    def predict(self, rows: Rows, progress: Progress) -> Floats:
+    def predict(self, rows: TableRows, progress: Progress) -> Floats:
         """For each row a number or a class distribution; NaN or zeros, as in Weka, if nothing is known."""
 
     def snapshot(self) -> bytes: ...

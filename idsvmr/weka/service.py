@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.solver.effort import Progress
+from idsvmr.base.progress import Progress
 from idsvmr.weka.header import Header
 from idsvmr.weka.machines import Machine
 from idsvmr.weka.model import Model

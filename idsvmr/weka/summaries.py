@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from idsvmr.base.text import counted
 from idsvmr.tables.model import TableModel
-from idsvmr.text import counted
 
 _SETS = {"S": "support", "E": "error", "O": "other"}
 _PLACES = {

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from matplotlib.image import imread
 
-from idsvmr.experiments import datasets, regression
+from idsvmr.papers import datasets, regression
 from tests.support.public_sets import write_lookalikes
 
 REGRESSION = ("reproduce", "regression", "--data", "sets", "--sets", "CPU", "--jobs", 1)

@@ -8,8 +8,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+from idsvmr.replay.examples import welcome
 from idsvmr_gui.app import application
-from idsvmr_gui.model.examples import welcome
 from idsvmr_gui.window import Window
 from tests.gui.user import User
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.solver.kernels import NAMES
-from idsvmr_gui.model.frames import CANDIDATE, ERROR, OTHER, SUPPORT
+from idsvmr.kernels.values import NAMES
+from idsvmr.replay.frames import CANDIDATE, ERROR, OTHER, SUPPORT
 from tests.support import certificate
 
 TOLERANCE = 1e-6

@@ -13,8 +13,8 @@ import pytest
 from PIL import Image
 
 from idsvmr.cli import gui, run
+from idsvmr.replay.lessons import LESSONS
 from idsvmr_gui import app
-from idsvmr_gui.model.lessons import LESSONS
 from tests.gui.user import User
 from tests.support.processes import ROOT, python
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from idsvmr_gui.model.examples import EXAMPLES
+from idsvmr.replay.examples import EXAMPLES
 from tests.gui.exactness import assert_shows_exact_model
 from tests.gui.user import RIGHT, SHIFT
 

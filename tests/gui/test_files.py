@@ -12,8 +12,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 from sklearn import datasets
 
-from idsvmr import IncrementalSVC, TableModel, plots, read_table, storage
-from idsvmr_gui.model.projections import Agreement, Curve, Margins, Regions, Surface
+from idsvmr import IncrementalSVC, TableModel, read_table, storage
+from idsvmr.base import plots
+from idsvmr.replay.projections import Agreement, Curve, Margins, Regions, Surface
 from tests.gui.exactness import assert_same_model, assert_shows_exact_model
 from tests.gui.user import RIGHT, Button
 

@@ -8,9 +8,9 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
-from idsvmr_gui.model.frames import ERROR, OTHER, SUPPORT
-from idsvmr_gui.model.lessons import LESSONS, lesson_named
-from idsvmr_gui.model.playback import BEAT_SECONDS, moment_at
+from idsvmr.replay.frames import ERROR, OTHER, SUPPORT
+from idsvmr.replay.lessons import LESSONS, lesson_named
+from idsvmr.replay.playback import BEAT_SECONDS, moment_at
 from tests.gui.exactness import assert_exact_frame, assert_same_model, decision, refit
 
 LINE = np.linspace(0, 1, 50)[:, None]

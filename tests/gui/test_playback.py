@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from idsvmr_gui.model import findings
-from idsvmr_gui.model.edits import add
-from idsvmr_gui.model.examples import EXAMPLES
-from idsvmr_gui.model.frames import SUPPORT
+from idsvmr.replay import findings
+from idsvmr.replay.edits import add
+from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay.frames import SUPPORT
 from tests.gui.exactness import assert_shows_exact_model
 from tests.gui.user import LEFT
 

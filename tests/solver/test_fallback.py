@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from idsvmr.solver import factor, jump, path
-from idsvmr.solver.leg import Leg
+from idsvmr.solver import factor
+from idsvmr.solver.path import follower as path
+from idsvmr.solver.path.round import Leg
+from idsvmr.solver.warm_start import jump
 from tests.support import sources
 from tests.support.twin import refused
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import make_friedman1
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.solver import working_sets
+from idsvmr.solver.warm_start import working_sets
 from tests.support import sources
 from tests.support.certificate import certify
 from tests.support.tasks import REGRESSION, TWO_CLASSES

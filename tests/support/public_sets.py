@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from idsvmr.experiments.datasets import SOURCES
+from idsvmr.papers.datasets import SOURCES
 
 _CLASSES = {"Glass": ["build wind float", "vehic wind float", "headlamps"], "Iris": ["a", "b", "c"]}
 

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_wine
 from sklearn.preprocessing import minmax_scale
 
-from idsvmr.tables import encoding
-from idsvmr.tables.encoding import Encoder
-from idsvmr.tables.ranges import ranges_of
+from idsvmr.io.table import TableError
+from idsvmr.tables.encoding import encoder as encoding
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.encoding.ranges import ranges_of
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.table import TableError
 
 TAME = np.linspace(10, 30, 50)
 

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from matplotlib import dates
 
-from idsvmr import TableModel, plots
-from idsvmr.tables.figure import figure_of
+from idsvmr import TableModel
+from idsvmr.base import plots
+from idsvmr.tables.figures.model import figure_of
 
 
 def model_of(inputs, classes=0):

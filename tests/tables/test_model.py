@@ -10,9 +10,9 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 from sklearn.svm import SVC, SVR
 
 from idsvmr import TableModel, load, storage
+from idsvmr.io.table import TableError
 from idsvmr.storage import ModelFileError, Record
 from idsvmr.tables import matching
-from idsvmr.tables.table import TableError
 
 TASKS = pytest.mark.parametrize("task", ["regression", "classification"])
 

@@ -11,8 +11,8 @@ import pytest
 from idsvmr import TableModel
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.tuning import AXES, default_grid, sample, search
-from idsvmr.tables.validation import splits
+from idsvmr.tables.tuning.search import AXES, default_grid, sample, search
+from idsvmr.tables.tuning.validation import splits
 
 CS = [0.1, 0.5, 2, 10, 300]
 

@@ -7,7 +7,7 @@ import pandas as pd
 import psutil
 from jpype import JClass
 
-from idsvmr.tables.table import Table
+from idsvmr.io.table import Table
 from idsvmr.weka.datasets import write_arff
 from idsvmr.weka.lineup import learner_of
 

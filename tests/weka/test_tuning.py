@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from idsvmr.tables.model import TableModel
-from idsvmr.tables.tuning import search
+from idsvmr.tables.tuning.search import search
 from tests.weka.support import ALL, OURS, assert_predicts_like, copy_of, distributions, instances, trained
 
 TUNED = "tuned by cross-validation"

@@ -13,11 +13,11 @@ from PySide6.QtGui import QFont, QFontDatabase, QImage
 from PySide6.QtWidgets import QApplication
 
 from idsvmr import storage
-from idsvmr.solver.effort import Progress
-from idsvmr_gui.model import c_paths
-from idsvmr_gui.model.pages import Lesson
-from idsvmr_gui.model.playback import EDIT_SECONDS, Playback
-from idsvmr_gui.model.scene import Scene
+from idsvmr.base.progress import Progress
+from idsvmr.replay import c_paths
+from idsvmr.replay.pages import Lesson
+from idsvmr.replay.playback import EDIT_SECONDS, Playback
+from idsvmr.replay.scene import Scene
 from idsvmr_gui.views.banner import Banner
 from idsvmr_gui.views.kkt import KktPlane
 from idsvmr_gui.views.look import Look

@@ -7,14 +7,15 @@ from typing import cast
 
 import numpy as np
 
-from idsvmr import plots, storage
-from idsvmr.estimators.tracing import Event
-from idsvmr.text import spreadsheet_text
+from idsvmr import storage
+from idsvmr.analysis.tracing import Event
+from idsvmr.base import plots
+from idsvmr.base.text import spreadsheet_text
+from idsvmr.replay.frames import CANDIDATE, LETTERS, Frame
+from idsvmr.replay.projections import Extent, Sketch, projection_for
+from idsvmr.replay.scene import Scene
+from idsvmr.replay.words import readout
 from idsvmr_gui.files.script import SCRIPT_START, script_of
-from idsvmr_gui.model.frames import CANDIDATE, LETTERS, Frame
-from idsvmr_gui.model.projections import Extent, Sketch, projection_for
-from idsvmr_gui.model.scene import Scene
-from idsvmr_gui.model.words import readout
 
 _CLIP_FIELDS = "edit", "title", "classes"
 _MARK = "\ufeff"  # tells a spreadsheet that the text is UTF-8

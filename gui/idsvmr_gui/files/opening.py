@@ -8,25 +8,25 @@ from typing import Any
 import numpy as np
 
 from idsvmr import load, storage
-from idsvmr.estimators.change import Change
-from idsvmr.estimators.learner import Learner
-from idsvmr.estimators.records import from_record
-from idsvmr.estimators.rows import Amendment, Batch
-from idsvmr.estimators.settings import Settings
-from idsvmr.estimators.state import State
-from idsvmr.solver.compiling import Floats
-from idsvmr.solver.effort import Progress
-from idsvmr.tables.encoding import Encoder
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.base.text import counted, number_text, printable
+from idsvmr.io.table import Table
+from idsvmr.model.change import Change
+from idsvmr.model.learner import Learner
+from idsvmr.model.records import from_record
+from idsvmr.model.rows import Amendment, Batch
+from idsvmr.model.settings import Settings
+from idsvmr.model.state import State
+from idsvmr.replay.columns import Axis, Columns
+from idsvmr.replay.edits import retune
+from idsvmr.replay.examples import welcome
+from idsvmr.replay.pages import Lesson
+from idsvmr.replay.scene import Scene
+from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.table import Table
-from idsvmr.text import counted, number_text, printable
 from idsvmr_gui.files import scenes
-from idsvmr_gui.model.columns import Axis, Columns
-from idsvmr_gui.model.edits import retune
-from idsvmr_gui.model.examples import welcome
-from idsvmr_gui.model.pages import Lesson
-from idsvmr_gui.model.scene import Scene
 
 Opener = Callable[[Progress], Scene | Lesson]
 

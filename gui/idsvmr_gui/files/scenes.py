@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.estimators.records import from_record, to_record
-from idsvmr.estimators.rows import Batch, checked_batch
-from idsvmr.solver.effort import Progress
+from idsvmr.base.progress import Progress
+from idsvmr.model.records import from_record, to_record
+from idsvmr.model.rows import Batch, checked_batch
+from idsvmr.replay.columns import Axis, Columns
+from idsvmr.replay.edits import Edit
+from idsvmr.replay.scene import Scene
 from idsvmr.storage import FilePath, ModelFileError, Record
-from idsvmr_gui.model.columns import Axis, Columns
-from idsvmr_gui.model.edits import Edit
-from idsvmr_gui.model.scene import Scene
 
 KIND, SUFFIX = "Scene", ".scene"
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.estimators.rows import Batch
-from idsvmr.estimators.settings import Settings
-from idsvmr.estimators.state import State
-from idsvmr_gui.model.clips import Clip
-from idsvmr_gui.model.scene import Scene
+from idsvmr.model.rows import Batch
+from idsvmr.model.settings import Settings
+from idsvmr.model.state import State
+from idsvmr.replay.clips import Clip
+from idsvmr.replay.scene import Scene
 
 SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
 _PARAMETERS = ("kernel", "C", "epsilon", "gamma", "degree", "coef0", "window", "class_weight")

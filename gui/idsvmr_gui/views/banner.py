@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from idsvmr_gui.model.lessons import lesson_after
-from idsvmr_gui.model.pages import Lesson
+from idsvmr.replay.lessons import lesson_after
+from idsvmr.replay.pages import Lesson
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.painting import having, plain_label
 from idsvmr_gui.views.spotlight import Spotlight

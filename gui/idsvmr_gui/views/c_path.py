@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 
-from idsvmr.solver.compiling import Floats, Ints
-from idsvmr.text import counted
-from idsvmr_gui.model.c_paths import C_RANGE, Fan
-from idsvmr_gui.model.projections import Extent
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.text import counted
+from idsvmr.replay.c_paths import C_RANGE, Fan
+from idsvmr.replay.projections import Extent
 from idsvmr_gui.views.look import Look, tint
 from idsvmr_gui.views.painting import draw_tag
 from idsvmr_gui.views.plot import Plot

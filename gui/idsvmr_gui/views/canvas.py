@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QMouseEvent, QPainter
 
-from idsvmr.solver.compiling import Floats, Ints
-from idsvmr.text import counted, printable
-from idsvmr_gui.model.frames import OTHER, Frame
-from idsvmr_gui.model.projections import Projection, Shading, Sketch, Surface, projection_for
-from idsvmr_gui.model.words import readout, rounded, shortened
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.text import counted, printable
+from idsvmr.replay.frames import OTHER, Frame
+from idsvmr.replay.projections import Projection, Shading, Sketch, Surface, projection_for
+from idsvmr.replay.words import readout, rounded, shortened
 from idsvmr_gui.views.look import Look, channels, tint
 from idsvmr_gui.views.markers import colouring, crowd_radius
 from idsvmr_gui.views.painting import draw_tag, polygon

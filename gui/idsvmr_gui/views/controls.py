@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
-from idsvmr.solver.kernels import NAMES
-from idsvmr_gui.model.c_paths import C_RANGE
-from idsvmr_gui.model.edits import SYMBOLS
-from idsvmr_gui.model.scene import Scene
-from idsvmr_gui.model.words import rounded
+from idsvmr.kernels.values import NAMES
+from idsvmr.replay.c_paths import C_RANGE
+from idsvmr.replay.edits import SYMBOLS
+from idsvmr.replay.scene import Scene
+from idsvmr.replay.words import rounded
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.painting import having
 

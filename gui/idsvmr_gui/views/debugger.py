@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from idsvmr_gui.model import findings
-from idsvmr_gui.model.clips import Cue
-from idsvmr_gui.model.findings import Findings, Line
-from idsvmr_gui.model.libsvm import Opinion
+from idsvmr.replay import findings
+from idsvmr.replay.clips import Cue
+from idsvmr.replay.findings import Findings, Line
+from idsvmr.replay.libsvm import Opinion
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.painting import having, plain_label
 from idsvmr_gui.views.spotlight import Spotlight

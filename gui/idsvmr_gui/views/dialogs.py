@@ -25,10 +25,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from idsvmr.solver.compiling import Floats
+from idsvmr.base.arrays import Floats
+from idsvmr.base.text import printable
+from idsvmr.replay.columns import Columns
 from idsvmr.tables.settings import TableSettings
-from idsvmr.text import printable
-from idsvmr_gui.model.columns import Columns
 from idsvmr_gui.views.painting import having, plain_label
 
 Button = QMessageBox.StandardButton

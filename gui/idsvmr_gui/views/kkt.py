@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from idsvmr.solver.compiling import Floats, Ints
-from idsvmr_gui.model.projections import Extent
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.replay.projections import Extent
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.painting import draw_tag
 from idsvmr_gui.views.plot import Plot

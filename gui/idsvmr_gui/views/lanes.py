@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from idsvmr.solver.compiling import Floats
-from idsvmr.text import counted
-from idsvmr_gui.model.frames import ERROR, LETTERS, OTHER, SET_NAMES, SUPPORT, mix
+from idsvmr.base.arrays import Floats
+from idsvmr.base.text import counted
+from idsvmr.replay.frames import ERROR, LETTERS, OTHER, SET_NAMES, SUPPORT, mix
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.markers import Markers, colouring, crowd_radius, draw_marker
 from idsvmr_gui.views.painting import draw_ring

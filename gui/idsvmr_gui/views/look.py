@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPalette
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLayout, QToolTip, QWidget
 
-from idsvmr.plots import CLASS_COLOURS, SETS
-from idsvmr.solver.compiling import Floats
+from idsvmr.base.arrays import Floats
+from idsvmr.base.plots import CLASS_COLOURS, SETS
 
 _ICONS = Path(str(files("idsvmr_gui.icons")))
 # Fusion's sliders and boxes keep one size whatever the text's, and their outlines vanish on a dark panel.

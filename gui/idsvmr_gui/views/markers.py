@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from idsvmr.solver.compiling import Floats, Ints, cached
-from idsvmr_gui.model.columns import Columns
-from idsvmr_gui.model.frames import CANDIDATE, ERROR, OTHER, SUPPORT, Frame, Sets
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.compiling import cached
+from idsvmr.replay.columns import Columns
+from idsvmr.replay.frames import CANDIDATE, ERROR, OTHER, SUPPORT, Frame, Sets
 from idsvmr_gui.views.look import Look, Theme
 
 Pixels = NDArray[np.uint32]

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 from PySide6.QtWidgets import QLabel, QWidget
 
-from idsvmr.solver.compiling import Floats
-from idsvmr.text import printable
+from idsvmr.base.arrays import Floats
+from idsvmr.base.text import printable
 from idsvmr_gui.views.look import Look, tint
 
 Widget = TypeVar("Widget", bound=QWidget)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QWidget
 
-from idsvmr_gui.model.projections import Surface, projection_for
+from idsvmr.replay.projections import Surface, projection_for
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.painting import having, plain_label
 from idsvmr_gui.views.spotlight import Spotlight

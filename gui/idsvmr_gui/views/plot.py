@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from idsvmr.solver.compiling import Floats, Ints
-from idsvmr_gui.model.projections import Extent
-from idsvmr_gui.model.words import row_details
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.replay.projections import Extent
+from idsvmr.replay.words import row_details
 from idsvmr_gui.views.look import Look
 from idsvmr_gui.views.markers import Markers, colouring, crowd_radius
 from idsvmr_gui.views.painting import as_html, draw_ring, polygon

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from idsvmr_gui.model.frames import Overlay
-from idsvmr_gui.model.pages import Page
-from idsvmr_gui.model.playback import Moment, moment_at
-from idsvmr_gui.model.scene import Scene
+from idsvmr.replay.frames import Overlay
+from idsvmr.replay.pages import Page
+from idsvmr.replay.playback import Moment, moment_at
+from idsvmr.replay.scene import Scene
 
 
 class Spotlight(QObject):

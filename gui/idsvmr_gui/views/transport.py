@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QLabel, QSlider, QToolBar
 
-from idsvmr_gui.model.playback import SPEEDS, Playback
+from idsvmr.replay.playback import SPEEDS, Playback
 from idsvmr_gui.views.painting import having
 
 _NOTCHES = 20  # to a beat

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
-from idsvmr.text import number_text, spreadsheet_text
+from idsvmr.base.text import number_text, spreadsheet_text
 
 _ROWS_AT_ONCE = 20_000
 

@@ -32,7 +32,7 @@ def check_model_output(path: Path, data: str | Path) -> None:
 
 
 def check_figure_output(path: Path, inputs: list[str | Path]) -> None:
-    from idsvmr import plots
+    from idsvmr.base import plots
 
     def is_figure(old: Path) -> bool:
         with old.open("rb") as file:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from idsvmr.base.text import label_text
 from idsvmr.cli.common.terminal import busy
 from idsvmr.tables.settings import TableSettings, Task
-from idsvmr.text import label_text
 
 if TYPE_CHECKING:
-    from idsvmr.tables.table import Kinds, Table
+    from idsvmr.io.table import Kinds, Table
 
 ALL_CORES = -1
 
@@ -70,7 +70,7 @@ class Reading:
         return _given(self)
 
     def read(self, data: str | Path, kinds: "Kinds | None" = None) -> "Table":
-        from idsvmr.tables.reading import read_table
+        from idsvmr.io.reading import read_table
 
         with nullcontext() if data == "-" else busy("reading"):  # someone may be typing
             return read_table(data, kinds=kinds, **self.given())

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from idsvmr.base.text import counted, label_text
 from idsvmr.cli.common.terminal import aligned, say
-from idsvmr.text import counted, label_text
 
 if TYPE_CHECKING:
-    from idsvmr.tables.held import Held
+    from idsvmr.io.table import Table
     from idsvmr.tables.model import Intake
-    from idsvmr.tables.table import Table
+    from idsvmr.tables.state import TableState
 
 _SETS = {"S": "support", "E": "error", "O": "other"}
 _MOST_LISTED = 12
 _HALF_THE_RANGE = 0.5
 
 
-def model_facts(held: "Held") -> dict[str, Any]:
+def model_facts(held: "TableState") -> dict[str, Any]:
     settings, rows, encoder, state = held
     columns = [
         each._replace(role="keep") if i in encoder.left_out else each for i, each in enumerate(rows.columns)
@@ -49,7 +49,7 @@ def model_facts(held: "Held") -> dict[str, Any]:
     }
 
 
-def model_notes(held: "Held") -> list[str]:
+def model_notes(held: "TableState") -> list[str]:
     """Sentences on what was left out, and on why a model is flat."""
     settings, rows, encoder, _ = held
     flat = []
@@ -60,7 +60,7 @@ def model_notes(held: "Held") -> list[str]:
     return encoder.notes + flat
 
 
-def model_lines(held: "Held") -> list[str]:
+def model_lines(held: "TableState") -> list[str]:
     facts = model_facts(held)
     kernel = {"rbf": ["gamma"], "poly": ["gamma", "degree", "coef0"]}.get(facts["kernel"], [])
     tube = (
@@ -90,7 +90,7 @@ def model_lines(held: "Held") -> list[str]:
     return aligned((name, value) for name, value in shown.items() if value)
 
 
-def change_facts(before: "Held", after: "Held") -> dict[str, Any]:
+def change_facts(before: "TableState", after: "TableState") -> dict[str, Any]:
     import numpy as np
 
     old, new = before.state, after.state
@@ -111,11 +111,11 @@ def change_facts(before: "Held", after: "Held") -> dict[str, Any]:
     }
 
 
-def _new_labels(before: "Held", after: "Held") -> list[str]:
+def _new_labels(before: "TableState", after: "TableState") -> list[str]:
     """A new label is often an old one misspelt."""
-    from idsvmr.tables.table import shown
+    from idsvmr.io.table import shown
 
-    def labels(held: "Held") -> dict[int, Any]:
+    def labels(held: "TableState") -> dict[int, Any]:
         return held.encoder.labels | ({-1: held.state.classes.tolist()} if held.rows.classifies else {})
 
     old = labels(before)

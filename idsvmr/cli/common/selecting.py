@@ -16,9 +16,9 @@ _IDS = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 def ids_where(model: "TableModel", conditions: list[str]) -> Any:
     import numpy as np
 
-    from idsvmr.tables.cells import MISSING
+    from idsvmr.io.cells import MISSING
+    from idsvmr.io.table import shown
     from idsvmr.tables.matching import lookalikes
-    from idsvmr.tables.table import shown
 
     found = []
     for condition in conditions:

@@ -9,22 +9,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from idsvmr.text import printable
+from idsvmr.base.text import printable
+from idsvmr.cli.common.flags import with_flags
 
 _PATIENCE = 0.5  # seconds before a bar is worth showing
 
 
 def say(*messages: str) -> None:
     for message in messages:
-        print(printable(message), file=sys.stderr, flush=True)
+        print(printable(with_flags(message)), file=sys.stderr, flush=True)
 
 
 def report(facts: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> None:
     """Print the facts for a program, or the lines for a person."""
     if as_json:
+        if "notes" in facts:
+            facts = {**facts, "notes": list(map(with_flags, facts["notes"]))}
         print(json.dumps(facts, indent=2, allow_nan=False, default=lambda array: array.tolist()))
     else:
-        print(*map(printable, lines), sep="\n")
+        print(*(printable(with_flags(line)) for line in lines), sep="\n")
 
 
 def aligned(rows: Iterable[Sequence[object]]) -> list[str]:

@@ -19,10 +19,10 @@ from sklearn.utils.parallel import Parallel, delayed
 from idsvmr.estimators.base import IncrementalSVM
 from idsvmr.estimators.classification import IncrementalSVC
 from idsvmr.estimators.regression import IncrementalSVR
-from idsvmr.estimators.rows import checked_weights
-from idsvmr.estimators.search.metrics import quick_forms
 from idsvmr.estimators.search.routes import routes_of
 from idsvmr.estimators.search.tour import Figures, Search, Visit, tour
+from idsvmr.model.rows import checked_weights
+from idsvmr.selection.metrics import quick_forms
 
 # How the walks are shared out does not depend on n_jobs, so neither do the scores.
 _LEAST_TOURS = 8

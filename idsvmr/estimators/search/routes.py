@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idsvmr.solver.compiling import Ints
+from idsvmr.base.arrays import Ints
 
 
 class Route(NamedTuple):

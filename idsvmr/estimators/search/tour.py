@@ -11,14 +11,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as rows_of  # public, despite its name
 from sklearn.utils.validation import check_array, column_or_1d
 
+from idsvmr.base.arrays import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM, _dense
-from idsvmr.estimators.learner import Learner
-from idsvmr.estimators.rows import checked_weights
-from idsvmr.estimators.search.metrics import Metric, roc_auc
 from idsvmr.estimators.search.routes import Route
-from idsvmr.estimators.search.walk import Walk
-from idsvmr.estimators.state import State
-from idsvmr.solver.compiling import Floats, Ints
+from idsvmr.model.learner import Learner
+from idsvmr.model.rows import checked_weights
+from idsvmr.model.state import State
+from idsvmr.selection.metrics import Metric, roc_auc
+from idsvmr.selection.walk import Walk
 
 
 class Search(NamedTuple):

@@ -1,0 +1,79 @@
+"""Moves a copy of a model from one C to another, and keeps the steps."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from idsvmr.analysis.c_path.pieces import Piece, pieces_of
+from idsvmr.analysis.c_path.result import CPath
+from idsvmr.base.progress import Progress
+from idsvmr.model.formulations import Pair, class_weights
+from idsvmr.model.learner import Learner
+from idsvmr.model.settings import Settings
+from idsvmr.model.state import EmptyModelError, State
+from idsvmr.solver.effort import Effort
+
+_STAGE = "following C"
+_STRIDE = 4.0  # C grows by this factor between checks of every row, so that rounding cannot grow with it
+_LEAP = 1e-9  # of C: the first try at getting past ties on which the path stalled
+
+
+def c_path(state: State, low: float, high: float, progress: Progress | None = None) -> dict[Pair, CPath]:
+    """The path of each machine from C = `low` to `high`, with the state's rows and other settings."""
+    _check(state, low, high)
+    efforts = (Effort(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
+    return {pair: _walk(state, pair, low, high, next(efforts)) for pair in state.problems}
+
+
+def path_of(state: State, low: float, high: float, pair: Pair, progress: Progress | None = None) -> CPath:
+    """The path of one machine. `pair` may be in either order, or None if there is only one."""
+    _check(state, low, high)
+    named = [each for each in state.problems if pair is None or set(each or ()) == set(pair)]
+    if len(named) != 1:
+        example = next(iter(state.problems))
+        wanted = f"two of the classes, such as {example!r}" if example else "None in regression"
+        raise ValueError(f"pair must be {wanted}, not {pair!r}.")
+    return _walk(state, named[0], low, high, Effort(progress))
+
+
+def _check(state: State, low: float, high: float) -> None:
+    if not replace(state.settings, C=low).C < replace(state.settings, C=high).C:
+        raise ValueError(f"A path goes from a lower C to a higher one, not from {low!r} to {high!r}.")
+    if not state.problems:
+        raise EmptyModelError(
+            "The model holds no rows with any weight, or only one class, so it has no path."
+        )
+
+
+def _walk(state: State, pair: Pair, low: float, high: float, effort: Effort) -> CPath:
+    learner = Learner.of(state)
+    with learner.progress(lambda *_: effort.beat()):
+        effort.tick(_STAGE, 0.0)
+        learner.update(replace(_only(state, pair), C=low))
+        return CPath(pair, pieces_of(_steps(learner, float(low), float(high), effort)))
+
+
+def _only(state: State, pair: Pair) -> Settings:
+    """Settings under which this machine is as it was, and there is no other."""
+    if pair is None or state.rows.labels is None:
+        return state.settings
+    factors = zip(state.rows.labels.tolist(), class_weights(state.settings, state.rows).tolist(), strict=True)
+    return replace(state.settings, class_weight={label: each * (label in pair) for label, each in factors})
+
+
+def _steps(learner: Learner, low: float, high: float, effort: Effort) -> Iterator[Piece]:
+    C, leap = low, _LEAP
+    while high > C:
+        effort.tick(_STAGE, math.log(C / low) / math.log(high / low))
+        goal = min(C * _STRIDE, high)
+        with learner.trace() as trace:
+            learner.update(replace(learner.state.settings, C=goal))
+        for event, segment, _ in trace.entries:
+            piece = Piece.of(segment)
+            if event.kind in ("migration", "arrival") and piece.moves():
+                yield piece._replace(low=C)  # takes in the ties that were passed over
+                C = piece.high
+        if goal > C:  # no path led on from C, so fit just beyond it
+            C, leap = min(C * (1 + leap), high), min(4 * leap, 0.01)
+            learner.update(replace(learner.state.settings, C=C))
+            yield Piece.at(learner.state)

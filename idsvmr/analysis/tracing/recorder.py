@@ -1,0 +1,66 @@
+"""Keeps traces in step with a learner: a call's events count only while its result stands."""
+
+import weakref
+from numbers import Integral
+from typing import NamedTuple
+
+from idsvmr.analysis.tracing.trace import Entry, Trace
+from idsvmr.analysis.tracing.witness import Witness, emptied
+from idsvmr.model.change import Change
+from idsvmr.model.formulations import Pair
+from idsvmr.model.state import State
+from idsvmr.solver.machine import Machine
+
+
+class _Call(NamedTuple):
+    before: weakref.ref[State]
+    first: int  # its first entry
+
+
+class Recorder:
+    """Fills one trace, and those of the `with` blocks around it."""
+
+    def __init__(self, rounds: int | None, outer: "Recorder | None") -> None:
+        if rounds is not None and (
+            isinstance(rounds, bool) or not isinstance(rounds, Integral) or rounds < 1
+        ):
+            raise ValueError(
+                f"rounds must be the number of rows to train on first, 1 or more, not {rounds!r}."
+            )
+        self.trace = Trace()
+        self._rounds, self._outer = rounds, outer
+        self._calls: list[_Call] = []
+        self._change: Change | None = None
+        self._pending: list[Entry] = []
+
+    def begin(self, change: Change) -> None:
+        lost = [pair for pair in change.before.problems if pair not in change.after.problems]
+        self._change, self._pending = change, [emptied(change.before, pair) for pair in lost]
+
+    def observer(self, pair: Pair, machine: Machine) -> Witness:
+        """Something to watch this pair's machine, which has been edited and is about to be solved."""
+        assert self._change is not None
+        return Witness(self._change, pair, machine, self._rounds, self._pending)
+
+    def moved(self, old: State, new: State) -> None:
+        """The learner's state is replaced, by the result of the call begun or by an earlier state."""
+        change, pending, self._change, self._pending = self._change, self._pending, None, []
+        if change and change.after is new:
+            self._commit(old, pending)
+        elif old is not new:
+            self._roll_back(new)
+
+    def _commit(self, before: State, entries: list[Entry]) -> None:
+        call = len(self._calls)
+        self._calls.append(_Call(weakref.ref(before), len(self.trace)))
+        self.trace.entries += [entry._replace(event=entry.event._replace(call=call)) for entry in entries]
+        if self._outer:
+            self._outer._commit(before, entries)
+
+    def _roll_back(self, state: State) -> None:
+        for index, call in enumerate(self._calls):
+            if call.before() is state:
+                del self._calls[index:], self.trace.entries[call.first :]
+                break
+        if self._outer:
+            self._outer._roll_back(state)

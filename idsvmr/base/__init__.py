@@ -1,0 +1,1 @@
+"""What every other part may use: array types, progress, compiling, messages, safe text and drawing."""

@@ -1,0 +1,154 @@
+"""Read an ARFF, CSV, TSV or xlsx file, gzipped or not, whole or as a stream."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from idsvmr.io import arff, delimited
+from idsvmr.io.arff_header import Attribute
+from idsvmr.io.cells import ColumnReader
+from idsvmr.io.layout import Layout
+from idsvmr.io.source import Block, Path, Source, blocks, count_lines, look_ahead, open_source, whole
+from idsvmr.io.table import (
+    MAX_LINE_BYTES,
+    Kinds,
+    ReadOptions,
+    Table,
+    TableError,
+    check_limit,
+    check_shape,
+    folded,
+    shown,
+)
+from idsvmr.storage import MAGIC
+
+__all__ = ["ReadOptions", "Table", "TableError", "read_table", "stream_tables"]
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_THREADS = 2
+_FIRST_WORD = re.compile(r"^[ \t]*+([^%\s]\S*)", re.MULTILINE)
+_MARKUP = re.compile(r"""\[?\{["']|[\[{]$|<(\?xml|!doctype|html|table)\b""", re.IGNORECASE)
+
+
+def read_table(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Table:
+    """Read a whole file, or standard input for "-". Raise `TableError` rather than guess.
+
+    ``options`` are the fields of `ReadOptions`. ``kinds`` maps column names, in any letter case, to
+    "numeric", "nominal" or "date", so that a later file is read like an earlier one; names that the
+    file lacks are ignored.
+    """
+    settings = ReadOptions(**options)
+    with open_source(path) as source:
+        data = whole(source)
+    return _open(path, Source(io.BytesIO(data), live=False), kinds or {}, settings, data).whole()
+
+
+def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Iterator[Table]:
+    """Yield a file's rows in order, as tables that are never empty; from a pipe, as soon as they arrive.
+
+    Memory does not grow with the number of rows, which has no limit. The first values of a column fix
+    its kind, unless ``kinds`` does. Arguments are as for `read_table`.
+    """
+    settings = ReadOptions(**options)
+    with open_source(path) as source:
+        packed = source.binary.peek(4).startswith((_ZIP, _OLD_EXCEL))  # a workbook's index is at its end
+        yield from _open(path, source, kinds or {}, settings, whole(source) if packed else b"").stream()
+
+
+def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: bytes) -> "Layout | _Arff":
+    """Tell the format and read the header. ``data`` is the whole file, if that is at hand."""
+    if data.startswith(MAGIC):
+        raise TableError(f"{os.fspath(path)!r} is a model, where a file of rows should be")
+    if data.startswith(_OLD_EXCEL):
+        raise TableError(
+            "this is an xls file or a workbook with a password; save it as xlsx without one, or as CSV"
+        )
+    if data.startswith(_ZIP):
+        return _open_workbook(data, kinds, options)
+    lines = count_lines(data)
+    check_shape(lines, 1)
+    head, text = look_ahead(blocks(source, options.encoding), _shows_format)
+    word = _FIRST_WORD.search(head[-1].text) if head else None
+    if word and _MARKUP.match(word[1]):
+        raise TableError("the file looks like JSON, XML or HTML; save the table as CSV, xlsx or ARFF")
+    opened: Layout | _Arff
+    if (word and word[1].lower() == "@relation") or os.fspath(path).lower().endswith((".arff", ".arff.gz")):
+        opened = _Arff(text, ColumnReader(options, kinds))
+        lines -= len(opened.names)
+    else:
+        opened = _open_delimited(text, kinds, options)
+    check_shape(lines - 1, len(opened.names))
+    return opened
+
+
+def _shows_format(head: list[Block]) -> bool:
+    check_limit(sum(len(block.text) for block in head[:-1]), MAX_LINE_BYTES, "characters of opening comments")
+    return _FIRST_WORD.search(head[-1].text) is not None
+
+
+def _open_workbook(data: bytes, kinds: Kinds, options: ReadOptions) -> Layout:
+    from idsvmr.io.workbook import open_sheet  # openpyxl is slow to import
+
+    name, records = open_sheet(data, options)
+    reader = ColumnReader(options, kinds, unit="row")
+    reader.note(f"Read from sheet {shown(name)} of a workbook.")
+    return Layout(records, reader, short_rows=True)
+
+
+def _open_delimited(text: Iterator[Block], kinds: Kinds, options: ReadOptions) -> Layout:
+    separator, text = delimited.find_separator(text, options)
+    reader = ColumnReader(options, kinds, point_is_usual=separator == ",")
+    reader.note(f"Read as text separated by {delimited.SEPARATORS.get(separator, repr(separator))}.")
+    return Layout(delimited.records(text, separator), reader)
+
+
+class _Arff:
+    """An ARFF file. An attribute that the caller knows as another kind is read as text, and converted."""
+
+    def __init__(self, text: Iterator[Block], reader: ColumnReader):
+        attributes, self.blocks = arff.split_header(text)
+        self.reader = reader
+        self.names = [attribute.name for attribute in attributes]
+        self.recast = dict.fromkeys(attribute.name for attribute in attributes if self._differs(attribute))
+        self.attributes = [arff.as_text(each) if each.name in self.recast else each for each in attributes]
+        reader.check_names(self.names)
+        reader.note("Read as ARFF.")
+        for attribute in attributes:
+            if attribute.type == "relational":
+                reader.note(f"Relational attribute {shown(attribute.name)} is kept as text.")
+
+    def whole(self) -> Table:
+        with ThreadPoolExecutor(_THREADS) as pool:  # pandas parses without the interpreter's lock
+            parts = list(
+                chain(*pool.map(lambda block: list(arff.tables(self.attributes, block)), self.blocks))
+            )
+        frame = pd.concat([part.frame for part in parts], ignore_index=True)
+        weights = np.concatenate([part.weights for part in parts])
+        return self._finished(Table(frame, weights, np.concatenate([part.lines for part in parts])))
+
+    def stream(self) -> Iterator[Table]:
+        tables = (table for block in self.blocks for table in arff.tables(self.attributes, block))
+        return (self._finished(table) for table in tables if len(table.lines))
+
+    def _differs(self, attribute: Attribute) -> bool:
+        declared = attribute.type if attribute.type in ("numeric", "date") else "nominal"
+        return self.reader.kinds.get(folded(attribute.name), declared) != declared
+
+    def _finished(self, table: Table) -> Table:
+        texts = ((name, table.frame[name].fillna("").to_numpy()) for name in self.recast)
+        for name, values in self.reader.read(texts, table.lines).items():
+            table.frame[name] = values
+        for name, column in table.frame.items():
+            if column.dtype == np.float64 and (abs(column.to_numpy()) >= 2**53).any():
+                self.reader.note(
+                    f"Attribute {shown(str(name))} has numbers of over 15 digits; --text keeps every digit."
+                )
+        return replace(table, notes=tuple(self.reader.notes))

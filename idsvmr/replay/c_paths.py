@@ -1,0 +1,59 @@
+"""Every θ against C, as curves to draw."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from idsvmr.analysis.c_path import c_path
+from idsvmr.base.arrays import Floats
+from idsvmr.base.progress import Progress
+from idsvmr.model.state import State
+from idsvmr.replay.frames import Frame
+
+C_RANGE = 0.01, 1000.0
+MOST_ROWS = 2_000  # the path holds a θ for every row at every breakpoint
+_MOST_CORNERS = 500
+
+
+class Fan(NamedTuple):
+    """Points are (log₁₀ C, θ as a share of its bound). In classification θ is α."""
+
+    curves: list[tuple[int, Floats]]  # an id and its points, for each machine in which its θ is ever not 0
+    breakpoints: Floats  # log₁₀ C
+    ends: tuple[float, float]
+
+
+def fan_of(state: State, progress: Progress | None = None) -> Fan:
+    if len(state.ids) > MOST_ROWS:
+        raise ValueError(f"The C path is drawn for {MOST_ROWS:,} rows at most.")
+    (low, high), frame = _range(state), Frame.of(state)
+    curves, breakpoints = [], [np.empty(0)]
+    for pair, path in (c_path(state, low, high, progress) if state.solutions else {}).items():
+        # θ is straight between breakpoints, but its share is not, and nor is the axis.
+        Cs = np.union1d(path.Cs[:: 1 + len(path.Cs) // _MOST_CORNERS], np.geomspace(low, high, 150))
+        breakpoints.append(np.log10(path.Cs[1:-1]))
+        for row, theta, limit in zip(
+            path.ids.tolist(), path.theta.T, frame.machines[pair].limit, strict=True
+        ):
+            if theta.any():
+                share = np.interp(Cs, path.Cs, theta) / (Cs * limit / frame.C)
+                curves.append((row, _without_flats(np.log10(Cs), share if pair is None else np.abs(share))))
+    return Fan(curves, np.concatenate(breakpoints), (np.log10(low), np.log10(high)))
+
+
+def alike(a: State, b: State) -> bool:
+    """Whether two models lie on the same path."""
+    same_rows = all(
+        np.array_equal(getattr(a, name), getattr(b, name)) for name in ("ids", "y", "weights", "X")
+    )
+    return same_rows and replace(a.settings, C=b.settings.C) == b.settings and _range(a) == _range(b)
+
+
+def _range(state: State) -> tuple[float, float]:
+    return min(C_RANGE[0], state.settings.C), max(C_RANGE[1], state.settings.C)
+
+
+def _without_flats(x: Floats, y: Floats) -> Floats:
+    moves = np.abs(np.diff(y)) > 1e-9
+    return np.column_stack((x, y))[np.r_[True, moves[:-1] | moves[1:], True]]

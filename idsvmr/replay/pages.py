@@ -1,0 +1,52 @@
+"""A lesson's form: a scene, and pages that each play a stretch of its history under a caption."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from idsvmr.model.rows import Batch
+from idsvmr.model.settings import Settings
+from idsvmr.replay.columns import Columns
+from idsvmr.replay.edits import Edit
+from idsvmr.replay.frames import Frame, Overlay
+from idsvmr.replay.playback import EDIT_SECONDS
+from idsvmr.replay.scene import Scene
+
+
+class Page(NamedTuple):
+    caption: str
+    done: int  # the clips in force
+    end: int  # the position that it plays to
+    seconds: float  # at most
+    pointing_at: int | None  # an id
+    ghost: Overlay | None
+
+
+@dataclass
+class Lesson:
+    scene: Scene
+    name: str = ""
+    pages: list[Page] = field(default_factory=list)
+    shows_c_path: bool = False
+    _ghost: Overlay | None = None
+
+    @classmethod
+    def on(cls, columns: Columns, settings: Settings, rows: Batch) -> "Lesson":
+        return cls(Scene.fitted("", columns, settings, rows))
+
+    def page(
+        self,
+        caption: str,
+        *edits: Edit,
+        seconds: float = EDIT_SECONDS,
+        pointing_at: int | None = None,
+        end: int | None = None,
+    ) -> None:
+        """Make the edits, and add a page that plays to the end of them unless `end` is sooner."""
+        for edit in edits:
+            self.scene.perform(replace(edit, gesture=len(self.pages)))
+        end = self.scene.length if end is None else end
+        self.pages.append(Page(caption, self.scene.done, end, seconds, pointing_at, self._ghost))
+
+    def mark(self, name: str) -> None:
+        """Keep the present model on the canvas through the pages that follow, for comparison."""
+        self._ghost = Overlay(name, Frame.of(self.scene.state))

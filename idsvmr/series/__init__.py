@@ -1,0 +1,1 @@
+"""Rows that arrive in order of time."""

@@ -1,0 +1,324 @@
+"""The path follower: sections 2 to 5 of Gâlmeanu, Sasu and Andonie (2016), as one loop.
+
+Every change moves the bounds, the targets and ε along a straight line, as t goes from 0 to 1. Between
+migrations the solution is linear in t. So each step finds the direction, finds the first row to reach a
+limit, advances that far, and moves that one row to its new set.
+
+The loop sees only the rows of a boundary set, and an index into them is called `i`. A place in the factor is
+called `k`.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.compiling import compiled, inner
+from idsvmr.base.vectors import add_combination, add_multiple, dot
+from idsvmr.kernels.values import Kernel, column
+from idsvmr.solver import factor as cholesky
+from idsvmr.solver.factor import Factor
+from idsvmr.solver.tolerances import RIDGE
+
+# A row's `state` is its set, times the sign of its θ.
+OTHER, SUPPORT, ERROR = 0, 1, 2
+# What `follow` returns.
+RUNNING, ARRIVED, NEEDS_ROOM, NEEDS_ROWS, CYCLING, NOT_FINITE = range(6)
+NOBODY = -1
+# The share of the slack that a row which has used it all may still move in a step. With none, rounding would
+# make it migrate for ever; with all, a thousand steps among tied rows would carry it far past its limit.
+_CREEP = 0.02
+_CARRIED = 16  # steps after which the rounding in Boundary.halfway is cleared
+
+Record = Any
+ROW = np.dtype(
+    [
+        *[(name, np.int64) for name in ("position", "state")],
+        *[(name, np.float64) for name in ("h", "theta")],  # theta is kept up to date only in S
+        ("rate", np.float64),  # of a member's θ, in the last direction that no member at a limit opposed
+        *[(name, np.float64) for name in ("lo", "hi", "lo_end", "hi_end")],  # the bounds at t = 0 and 1
+    ],
+    align=True,
+)
+CURSOR = np.dtype(
+    [
+        *[(name, np.float64) for name in ("t", "dt", "bias", "dbias", "epsilon", "depsilon")],
+        ("imbalance", np.float64),  # the rate at which the rows outside S change Σθ
+        *[(name, np.float64) for name in ("h_slack", "theta_slack", "balance_slack")],
+        ("kappa", np.float64),
+        ("size", np.int64),  # |S|
+        ("watched", np.int64),  # rows from here on have been in S throughout, so their h is known
+        *[(name, np.int64) for name in ("steps", "stalled")],
+        ("good_for", np.int64),  # the steps for which Boundary.halfway will serve
+        ("migrant", np.int64),  # the position of the row that the last step moved
+        ("shift", np.float64),  # how far the last step shifted w₀ because S was empty
+        ("tally", np.int64, (3, 3)),  # migrations by the set left and the set joined
+        ("shifts", np.int64),
+    ],
+    align=True,
+)
+
+
+class Boundary(NamedTuple):
+    """The rows that may migrate, copied out so that they lie close together."""
+
+    rows: Any  # of dtype ROW, with one spare at the end
+    slots: Ints
+    drive: Floats  # the rate of h if θ_S and w₀ stood still: Q_ic in equation 18, Σ b_k Q_ik in 23
+    dh: Floats  # the rate of h: the paper's γ
+    block: Floats  # block[lines[k], i] is the kernel value of member k and watched row i
+    lines: Ints
+    members: Ints  # the index i of member k
+    dtheta: Floats  # the rate of member k's θ: the paper's β
+    halfway: Floats  # R⁻ᵀ times the right-hand side, carried from step to step to spare half of a solve
+    column: Floats  # the kernel values of the row that is migrating
+    scratch: Floats
+
+
+@compiled
+def follow(b: Boundary, cursors: Any, factor: Factor, kernel: Kernel, X: Floats, steps: int) -> int:
+    """Take up to `steps` steps along the path."""
+    at = cursors[0]
+    for _ in range(steps):
+        if at.size == len(b.members) or at.watched == b.block.shape[1] < len(b.slots):
+            return NEEDS_ROOM
+        if at.stalled > 20 + 2 * len(b.slots) or at.steps > 1000 + 100 * len(b.slots):
+            return CYCLING
+        at.steps += 1
+        if at.size == 0 and abs(at.imbalance) > at.balance_slack:
+            migrant, state = _shift_bias(b, at)
+            if migrant == NOBODY:
+                return NEEDS_ROWS
+        else:
+            if not _find_direction(b, at, factor):
+                return NOT_FINITE
+            migrant, state = _first_migration(b, at)
+            _advance(b, at)
+            if migrant == NOBODY:
+                at.t, at.migrant = 1.0, NOBODY
+                return ARRIVED
+        at.migrant = b.rows[migrant].position
+        at.tally[abs(b.rows[migrant].state), abs(state)] += 1
+        if abs(state) == SUPPORT:
+            _enter_support(b, at, factor, kernel, X, migrant, state)
+        else:
+            _leave_support(b, at, factor, kernel, X, migrant, state)
+    return RUNNING
+
+
+@inner
+def bound(row: Record, sign: int, t: float) -> float:
+    """The row's upper or lower bound at time t."""
+    start, end = (row.hi, row.hi_end) if sign > 0 else (row.lo, row.lo_end)
+    return end if t == 1.0 else start + t * (end - start)
+
+
+@inner
+def bound_rate(row: Record, sign: int) -> float:
+    return row.hi_end - row.hi if sign > 0 else row.lo_end - row.lo
+
+
+@inner
+def _edges(row: Record) -> tuple[int, int]:
+    """The side of S that a row outside it joins if h falls to a limit, and if h rises to one; 0 for none.
+
+    A row on side s of S has h = −s·ε.
+    """
+    if row.state == OTHER:
+        return (1 if row.hi_end > 0 else 0), (-1 if row.lo_end < 0 else 0)
+    return (-1 if row.state == -ERROR else 0), (1 if row.state == ERROR else 0)
+
+
+@inner
+def _right_side(b: Boundary, at: Record, i: int) -> float:
+    """How fast the θ in S and w₀ must move a member's h, to keep it on its edge."""
+    return -b.drive[i] - b.rows[i].state * at.depsilon
+
+
+@inner
+def _find_direction(b: Boundary, at: Record, factor: Factor) -> bool:
+    """Equations 19 and 20, or 24 and 25. With S empty w₀ is held, as in equation 27."""
+    halfway, dtheta, dh = b.halfway[: at.size], b.dtheta[: at.size], b.dh[: at.watched]
+    if at.good_for == 0:
+        for k in range(at.size):
+            halfway[k] = _right_side(b, at, b.members[k])
+        cholesky.forward(factor.R, halfway)
+        at.good_for = _CARRIED
+    at.good_for -= 1
+    for k in range(at.size):
+        dtheta[k] = halfway[k]
+    imbalance = at.imbalance if at.size > 1 or abs(at.imbalance) > at.balance_slack else 0.0
+    at.dbias = dbias = cholesky.solve(factor, dtheta, -imbalance) if at.size else 0.0
+    for i in range(len(dh)):
+        dh[i] = b.drive[i] + dbias
+    add_combination(dh, dtheta, b.block, b.lines[: at.size])
+    return math.isfinite(dbias) and (at.size == 0 or math.isfinite(dtheta[0]))
+
+
+@inner
+def _first_migration(b: Boundary, at: Record) -> tuple[int, int]:
+    """The ratio test of sections 3 and 4. Set the step's length; return who migrates, and to which state.
+
+    The winner is the row that would first be past its limit by the slack, and it migrates at the limit
+    itself. That settles a tie in favour of the fastest row, and ignores rates that are only rounding.
+    """
+    horizon = step = 1.0 - at.t
+    migrant, state = NOBODY, OTHER
+    for k in range(at.size):
+        i = b.members[k]
+        row, side = b.rows[i], b.rows[i].state
+        room, speed = max(side * row.theta, 0.0), -side * b.dtheta[k]
+        if speed * horizon > room + at.theta_slack:  # S → O
+            horizon, step, migrant, state = (room + at.theta_slack) / speed, room / speed, i, OTHER
+        room = max(side * (bound(row, side, at.t) - row.theta), 0.0)
+        speed = side * (b.dtheta[k] - bound_rate(row, side))
+        if speed * horizon > room + at.theta_slack:  # S → E
+            horizon, step, migrant, state = (room + at.theta_slack) / speed, room / speed, i, side * ERROR
+    for i in range(at.watched):
+        if_falling, if_rising = _edges(b.rows[i])
+        for way, side in ((-1, if_falling), (1, if_rising)):
+            room = -way * (b.rows[i].h + side * at.epsilon)
+            allowed = max(room + at.h_slack, _CREEP * at.h_slack)
+            speed = way * (b.dh[i] + side * at.depsilon)
+            if side != 0 and speed * horizon > allowed:  # O → S or E → S
+                horizon, step, migrant, state = allowed / speed, max(room, 0.0) / speed, i, side
+    at.dt, at.shift = step, 0.0
+    return _untie(b, at, migrant, state, 2 * step <= horizon)
+
+
+@inner
+def _untie(b: Boundary, at: Record, migrant: int, state: int, is_tied: bool) -> tuple[int, int]:
+    """While rows at their limits take turns and t stands still, choose in an order that cannot cycle.
+
+    Turn from the last direction that was possible toward the new one, and let the first member that this
+    pushes past its limit leave. Each turn improves the direction, as in Lawson and Hanson's NNLS.
+    """
+    turn = 1.0
+    for k in range(at.size if is_tied else 0):
+        row, side = b.rows[b.members[k]], b.rows[b.members[k]].state
+        for to in (OTHER, side * ERROR):
+            way = -side if to == OTHER else side
+            limit, rate = (0.0, 0.0) if to == OTHER else (bound(row, side, at.t), bound_rate(row, side))
+            room, speed = max(way * (limit - row.theta), 0.0), way * (b.dtheta[k] - rate)
+            lead = max(way * (rate - row.rate), 0.0)
+            if room <= at.theta_slack < speed * (1.0 - at.t) - room and lead < turn * (lead + speed):
+                turn, migrant, state = lead / (lead + speed), b.members[k], to
+                at.dt = min(at.dt, room / speed)
+    for k in range(at.size):
+        row = b.rows[b.members[k]]
+        row.rate = (1.0 - turn) * row.rate + turn * b.dtheta[k]
+    return migrant, state
+
+
+@inner
+def _advance(b: Boundary, at: Record) -> None:
+    dt, largest = at.dt, 0.0
+    for k in range(at.size):
+        row = b.rows[b.members[k]]
+        row.theta += dt * b.dtheta[k]
+        largest = max(largest, abs(row.theta))
+    for i in range(at.watched):
+        b.rows[i].h += dt * b.dh[i]
+    at.stalled = at.stalled + 1 if dt <= 1e-15 * at.t else 0
+    at.t = min(at.t + dt, 1.0)
+    at.bias += dt * at.dbias
+    at.epsilon += dt * at.depsilon
+    if RIDGE * largest > at.theta_slack:  # rounding grows with θ
+        at.h_slack += (RIDGE * largest - at.theta_slack) * at.kappa
+        at.theta_slack = RIDGE * largest
+
+
+@inner
+def _shift_bias(b: Boundary, at: Record) -> tuple[int, int]:
+    """Section 5.1: no row is free to keep Σθ = 0, so shift w₀ until one that can reaches an edge."""
+    way = 1 if at.imbalance > 0 else -1
+    shift, migrant, state = np.inf, NOBODY, OTHER
+    for i in range(at.watched):
+        if_falling, if_rising = _edges(b.rows[i])
+        side = if_rising if way > 0 else if_falling
+        room = max(-way * (b.rows[i].h + side * at.epsilon), 0.0)
+        if side != 0 and room < shift:
+            shift, migrant, state = room, i, side
+    if migrant != NOBODY:
+        for i in range(at.watched):
+            b.rows[i].h += way * shift
+        at.dt, at.shift = 0.0, way * shift
+        at.bias += at.shift
+        at.shifts += 1
+    return migrant, state
+
+
+@inner
+def _drive_by(b: Boundary, at: Record, rate: float) -> None:
+    """Count the migrant's θ as moving at `rate` with its bound. A negated rate undoes that."""
+    if rate != 0.0:
+        add_multiple(b.drive, rate, b.column)
+        at.imbalance += rate
+        at.good_for = 0
+
+
+@inner
+def _enter_support(
+    b: Boundary, at: Record, factor: Factor, kernel: Kernel, X: Floats, i: int, side: int
+) -> None:
+    row, size, line = b.rows[i], at.size, b.block[b.lines[at.size]]
+    column(kernel, X[b.slots[i]], X, b.slots, b.column)
+    for j in range(at.watched):
+        line[j] = b.column[j]
+    for k in range(size):
+        b.scratch[k] = b.column[b.members[k]]
+    cholesky.append(factor, b.scratch[:size], b.column[i])
+    if row.state == OTHER:
+        row.theta = row.rate = 0.0
+    else:
+        row.theta, row.rate = bound(row, side, at.t), bound_rate(row, side)
+        _drive_by(b, at, -row.rate)
+    row.state, b.members[size] = side, i
+    b.halfway[size] = (_right_side(b, at, i) - dot(b.scratch[:size], b.halfway)) / factor.R[size, size]
+    at.size += 1
+
+
+@inner
+def _leave_support(
+    b: Boundary, at: Record, factor: Factor, kernel: Kernel, X: Floats, i: int, state: int
+) -> None:
+    row = b.rows[i]
+    side, rate = row.state, 0.0 if state == OTHER else bound_rate(row, state)
+    release(b, at, factor, i, state)
+    if rate != 0.0 or i >= at.watched:
+        column(kernel, X[b.slots[i]], X, b.slots, b.column)
+    _drive_by(b, at, rate)
+    if i >= at.watched:
+        row.h = -side * at.epsilon
+        _watch(b, at, i)
+
+
+@inner
+def release(b: Boundary, at: Record, factor: Factor, i: int, state: int) -> None:
+    """Take row i out of the factor and the block."""
+    gone = 0
+    while b.members[gone] != i:
+        gone += 1
+    line = b.lines[gone]
+    cholesky.drop(factor, at.size, gone, b.halfway)
+    at.size -= 1
+    for k in range(gone, at.size):
+        b.members[k], b.lines[k] = b.members[k + 1], b.lines[k + 1]
+    b.lines[at.size], b.rows[i].state = line, state
+
+
+@inner
+def _watch(b: Boundary, at: Record, i: int) -> None:
+    """Swap the migrant with the first unwatched row, so that the watched rows stay contiguous."""
+    j, spare = at.watched, len(b.slots)
+    b.rows[spare] = b.rows[i]
+    b.rows[i] = b.rows[j]
+    b.rows[j] = b.rows[spare]
+    b.slots[i], b.slots[j] = b.slots[j], b.slots[i]
+    b.drive[i], b.drive[j] = b.drive[j], b.drive[i]
+    for k in range(at.size):
+        b.block[b.lines[k], j] = b.column[b.members[k]]
+        if b.members[k] == j:
+            b.members[k] = i
+    at.watched += 1

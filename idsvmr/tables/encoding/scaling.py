@@ -1,0 +1,82 @@
+"""Numbers and dates run from 0 to 1 over their range.
+
+A missing one takes the middle of the range, which unlike a mean stays put as rows come and go.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idsvmr.base.arrays import Floats
+from idsvmr.tables.encoding.ranges import DISTANCE, Ranges, ranges_of
+from idsvmr.tables.rows import Column, TableRows
+from idsvmr.tables.schema import find
+from idsvmr.tables.settings import TableSettings
+
+
+class Scaling(NamedTuple):
+    """Each array has an entry for each of some columns."""
+
+    places: NDArray[np.intp]  #: among all the columns
+    scaled: NDArray[np.bool_]
+    offsets: Floats
+    spans: Floats
+    fills: Floats  #: as encoded
+    idle: NDArray[np.bool_]  #: has no values, or one that scales to 0: the input is 0 whatever the cell
+    wild: dict[int, tuple[float, ...]]  #: by position in these arrays
+
+    @classmethod
+    def fit(cls, rows: TableRows, counts: Floats, settings: TableSettings) -> "Scaling":
+        """Cover every column that is not nominal, but for a class."""
+        places = [
+            i for i, (_, kind, role) in enumerate(rows.columns) if kind != "nominal" and role != "class"
+        ]
+        columns = [rows.columns[i] for i in places]
+        scaled = np.array(
+            [settings.scale or each.kind == "date" for each in columns], bool
+        )  # dates have no unit
+        lows, highs, wild = _ranges(rows.cells[places], counts, scaled, columns, settings)
+        varies, known = highs > lows, ~np.isnan(lows)
+        idle = ~np.where(scaled, varies, known)
+        offsets, spans = np.where(scaled & known, lows, 0.0), np.where(scaled & varies, highs - lows, 1.0)
+        fills = np.where(idle, 0.0, np.where(scaled, 0.5, (lows + highs) / 2))
+        return cls(np.array(places, np.intp), scaled, offsets, spans, fills, idle, wild)
+
+    def without_last(self) -> "Scaling":
+        wild = {i: values for i, values in self.wild.items() if i < len(self.places) - 1}
+        return Scaling._make([*(array[:-1] for array in self[:-1]), wild])
+
+    def encode(self, cells: Floats) -> Floats:
+        """Columns by rows."""
+        values = cells[self.places]
+        for i, wild in self.wild.items():
+            values[i, np.isin(values[i], wild)] = np.nan
+        values -= self.offsets[:, None]
+        values /= self.spans[:, None]
+        np.copyto(values, self.fills[:, None], where=np.isnan(values) | self.idle[:, None])
+        return values
+
+    def count_far(self, cells: Floats) -> NDArray[np.intp]:
+        """For each column, how many of these cells lie as far out as a wild value."""
+        return (np.abs(self.encode(cells) - 0.5) > DISTANCE + 0.5).sum(axis=1) * self.scaled
+
+    def same_as(self, other: "Scaling") -> bool:
+        arrays = zip(self[:-1], other[:-1], strict=True)
+        return self.wild == other.wild and all(mine.tobytes() == theirs.tobytes() for mine, theirs in arrays)
+
+
+def _ranges(
+    cells: Floats, counts: Floats, scaled: NDArray[np.bool_], columns: list[Column], settings: TableSettings
+) -> Ranges:
+    names = [column.name for column in columns]
+    fixed = {
+        names.index(find(name, names, "the numeric part of the table")): ends
+        for name, ends in settings.ranges.items()
+    }
+    tamed = scaled.copy()
+    tamed[list(fixed)] = False
+    ranges = ranges_of(cells, counts, tamed)
+    for i, ends in fixed.items():
+        ranges.lows[i], ranges.highs[i] = ends
+    return ranges

@@ -1,0 +1,1 @@
+"""Pictures of a table model, and of a search for its settings."""

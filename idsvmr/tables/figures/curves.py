@@ -1,0 +1,73 @@
+"""The validation curves of a search."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from idsvmr.base import plots
+from idsvmr.tables.tuning.search import Search
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_CLOSE_UP = 1.6  # times the lowest error: the top of epsilon's panel, where differences are small
+
+
+def validation_curves(found: Search) -> "Figure":
+    """The error along C: for each gamma at its best epsilon, and for each epsilon at the best gamma."""
+    from matplotlib.figure import Figure
+
+    gammas, epsilons, _ = found.errors.shape
+    panels = ["gamma"] * (gammas > 1 or epsilons == 1) + ["epsilon"] * (epsilons > 1)
+    figure = Figure(figsize=(2.5 + 4.5 * len(panels), 4.6), dpi=110, layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        (_by_gamma if name == "gamma" else _by_epsilon)(axes, found)
+    chosen = (f"{name} = {_text(value)}" for name, value in found.chosen.items())
+    figure.suptitle(f"Best by {found.folds}-fold cross-validation: {', '.join(chosen)}")
+    return figure
+
+
+def _by_gamma(axes: "Axes", found: Search) -> None:
+    lowest = np.nan_to_num(np.fmin.reduce(found.errors, axis=2), nan=np.inf)
+    curves = found.errors[np.arange(len(lowest)), lowest.argmin(axis=1)]
+    _draw(axes, found, "gamma", curves, max(found.baseline, found.error))
+    if len(found.grid["epsilon"]) > 1:
+        axes.set_title("each gamma, at its best epsilon", fontsize="medium")
+
+
+def _by_epsilon(axes: "Axes", found: Search) -> None:
+    curves = found.errors[found.best[0]]
+    _draw(axes, found, "epsilon", curves, min(np.nanmax(curves), _CLOSE_UP * found.error))
+    if len(found.grid["gamma"]) > 1:
+        axes.set_title("each epsilon, at the best gamma", fontsize="medium")
+
+
+def _draw(axes: "Axes", found: Search, name: str, curves: Any, top: float) -> None:
+    from matplotlib import colormaps
+    from matplotlib.ticker import PercentFormatter
+
+    colours = colormaps["viridis" if name == "gamma" else "plasma"](np.linspace(0, 0.88, len(curves)))
+    margin = (top - found.error) / 12
+    for value, curve, colour in zip(found.grid[name], curves, colours, strict=True):
+        unseen = margin > 0 and not (curve <= top + margin).any()
+        label = _text(value) + " (worse)" * bool(unseen) if name in found.searched else None
+        width = 2.4 if value == found.chosen.get(name) else 1.1
+        axes.plot(found.grid["C"], curve, ".-", color=colour, linewidth=width, markersize=4, label=label)
+    if found.baseline <= top:
+        guess = "commonest\nclass" if found.classifies else "mean"
+        axes.axhline(found.baseline, color=plots.INK, linestyle=":", linewidth=1, label=guess)
+    axes.plot(found.chosen["C"], found.error, "*", color="white", mec=plots.INK, ms=15, label="best")
+    if margin > 0:
+        axes.set_ylim(found.error - margin, top + margin)
+    measure = "wrong labels" if found.classifies else f"RMSE of {plots.plain(found.target)}"
+    axes.set(xscale="log", xlabel="C", ylabel=measure)
+    axes.xaxis.set_major_formatter("{x:g}")
+    if found.classifies:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    title = name if name in found.searched else None
+    axes.legend(title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def _text(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:g}"

@@ -1,0 +1,148 @@
+"""A picture of a table model, in the table's own units."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from idsvmr.base import plots
+from idsvmr.base.arrays import Floats
+from idsvmr.base.text import label_text
+from idsvmr.tables.state import TableState
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
+_MOST_COUNTED = 10  # classes, past which the counts would hide the marks
+
+
+def figure_of(held: TableState) -> "Figure":
+    """The tube or the surface, for one or two inputs; else predicted against actual."""
+    picture = _Picture(held)
+    inputs = held.encoder.width
+    if held.rows.classifies:
+        draw = {1: picture.steps, 2: picture.regions}.get(inputs, picture.confusion)
+    else:
+        draw = {1: picture.tube, 2: picture.surface}.get(inputs, picture.against_actual)
+    draw()
+    return picture.finished()
+
+
+class _Picture:
+    """Shows the rows that are learned from."""
+
+    def __init__(self, held: TableState) -> None:
+        self.held, self.state, self.axes = held, held.state, plots.new_axes()
+        learned = self.state.weights > 0
+        self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
+        self.state.predict(self.X[:1])  # an empty model says so
+        self.target = plots.plain(held.rows.columns[-1].name)
+        self.classes = self.state.classes if held.rows.classifies else np.empty(0)
+        self.names = [label_text(label) for label in self.classes.tolist()]
+
+    def tube(self) -> None:
+        grid = self._grid(0, 600)
+        plots.tube(
+            self.axes, self._along(0, grid), self.state.predict(grid[:, None]), self.state.settings.epsilon
+        )
+        plots.points(self.axes, self._along(0, self.X[:, 0]), self.y, self.sets)
+        self.axes.set_ylabel(self.target)
+
+    def surface(self) -> None:
+        x, y, mesh = self._mesh(120)
+        plots.surface(
+            self.axes, x, y, self.state.predict(mesh).reshape(len(y), -1), self.held.rows.columns[-1].name
+        )
+        plots.points(self.axes, self._along(0, self.X[:, 0]), self._along(1, self.X[:, 1]), self.sets)
+
+    def against_actual(self) -> None:
+        plots.against_actual(
+            self.axes, self.y, self.state.predict(self.X), self.sets, self.state.settings.epsilon
+        )
+        self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}")
+
+    def steps(self) -> None:
+        grid, actual = self._grid(0, 600), self._index(self.y)
+        predicted = self._index(self.state.predict(grid[:, None]))
+        self.axes.step(self._along(0, grid), predicted, where="mid", color=plots.INK, linewidth=1.2)
+        plots.points(self.axes, self._along(0, self.X[:, 0]), _jittered(actual, 0), self.sets, actual)
+        self._name_classes(self.axes.yaxis, self.target)
+
+    def regions(self) -> None:
+        x, y, mesh = self._mesh(400)
+        decision = self.state.decisions(mesh).reshape(len(y), -1) if len(self.classes) == 2 else None
+        plots.regions(self.axes, x, y, self._index(self.state.predict(mesh)).reshape(len(y), -1), decision)
+        along = (self._along(i, self.X[:, i]) for i in (0, 1))
+        plots.points(self.axes, next(along), next(along), self.sets, self._index(self.y))
+
+    def confusion(self) -> None:
+        actual, predicted = self._index(self.y), self._index(self.state.predict(self.X))
+        plots.points(self.axes, _jittered(actual, 0), _jittered(predicted, 1), self.sets)
+        if len(self.names) <= _MOST_COUNTED:
+            for (across, up), count in Counter(zip(actual.tolist(), predicted.tolist(), strict=True)).items():
+                self.axes.text(across, up + 0.34, f"{count:,}", ha="center", va="bottom", size="small")
+        ends = -0.5, len(self.names) - 0.4
+        self.axes.set(xlim=ends, ylim=ends)
+        self._name_classes(self.axes.xaxis, f"actual {self.target}")
+        self._name_classes(self.axes.yaxis, f"predicted {self.target}")
+        if sum(map(len, self.names)) > 50:
+            self.axes.set_xticklabels(map(plots.plain, self.names), rotation=30, ha="right")
+        self.names = []  # the colours are the sets'
+
+    def finished(self) -> "Figure":
+        settings, axes = self.held.settings, self.axes
+        plots.legend(axes, self.sets, self.names)
+        tube = "" if self.held.rows.classifies else f", ε = {settings.epsilon:g}"
+        gamma = "" if settings.kernel == "linear" else f", γ = {self.state.gamma:.3g}"
+        axes.set_title(f"{self.target}: {settings.kernel} kernel, C = {settings.C:g}{tube}{gamma}")
+        return _figure(axes)
+
+    def _grid(self, i: int, count: int) -> Floats:
+        low, high = self.X[:, i].min(), self.X[:, i].max()
+        margin = 0.04 * (high - low or 1)
+        return np.linspace(low - margin, high + margin, count)
+
+    def _mesh(self, count: int) -> tuple[Floats, Floats, Floats]:
+        x, y = self._grid(0, count), self._grid(1, count)
+        return self._along(0, x), self._along(1, y), np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+
+    def _along(self, i: int, values: Floats) -> Floats:
+        """Give axis ``i`` to input ``i``, and return encoded values as places on it."""
+        encoder, axis = self.held.encoder, (self.axes.xaxis, self.axes.yaxis)[i]
+        if i >= len(encoder.numbers.places) and encoder.labels:
+            return self._along_labels(axis, i - len(encoder.numbers.places), values)
+        axis.set_label_text(plots.plain(encoder.names[i]))
+        values = encoder.offsets[i] + encoder.spans[i] * values
+        if (encoder.names[i], "date", "input") not in encoder.columns:
+            return values
+        from matplotlib import dates
+
+        axis.set_major_locator(locator := dates.AutoDateLocator())
+        axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        return values / _DAY
+
+    def _along_labels(self, axis: Any, which: int, values: Floats) -> Floats:
+        """With so few inputs, a nominal column is a single one: it has one label, or two."""
+        column, labels = list(self.held.encoder.labels.items())[which]
+        axis.set_label_text(plots.plain(self.held.rows.columns[column].name))
+        axis.set_ticks([0, 1][-len(labels) :], map(plots.plain, labels))
+        return values
+
+    def _index(self, labels: Any) -> Any:
+        return self.classes.searchsorted(labels)
+
+    def _name_classes(self, axis: Any, label: str) -> None:
+        axis.set_ticks(range(len(self.names)), map(plots.plain, self.names))
+        axis.set_label_text(label)
+
+
+def _jittered(indices: Any, seed: int) -> Floats:
+    return indices + np.random.default_rng(seed).uniform(-0.3, 0.3, len(indices))
+
+
+def _figure(axes: "Axes") -> "Figure":
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    return figure

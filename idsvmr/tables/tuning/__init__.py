@@ -1,0 +1,1 @@
+"""Choosing a table model's settings by cross-validation. Start at `search`."""
