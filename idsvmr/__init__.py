@@ -23,6 +23,8 @@ __all__ = ["IncrementalSVC", "IncrementalSVR", "PathSearchCV", "TableModel", "lo
 
 
 def __getattr__(name: str) -> Any:
+    if name == "storage":
+        return import_module("idsvmr.storage")
     if name not in _HOMES:
         raise AttributeError(f"module 'idsvmr' has no attribute {name!r}")
     return getattr(import_module(f"idsvmr.{_HOMES[name]}"), name)
@@ -37,7 +39,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     from idsvmr import storage
 
     record = storage.read(path)
-    if record.kind not in ("IncrementalSVC", "IncrementalSVR", "TableModel"):
+    if record.kind not in _HOMES or not hasattr(__getattr__(record.kind), "from_record"):
         raise storage.ModelFileError(
             f"The file holds a {record.kind[:40]!r}, which is no model of this version."
         )

@@ -1,6 +1,6 @@
 """The container of a model file: JSON and arrays of numbers, under a checksum. Reading one runs no code.
 
-Format 1 is described in docs/model-files.md. What the fields and arrays mean is the models' business.
+The format is described in docs/model-files.md. What the fields and arrays mean is the models' business.
 """
 
 import hashlib
@@ -19,10 +19,11 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from idsvmr.base.migrations import migrate, present_format
+
 FilePath = str | os.PathLike[str]
 
 MAGIC = b"\x89IDSVMR\n"
-FORMAT = 1
 MAX_BYTES = 4 * 2**30
 MAX_HEADER_BYTES = 256 * 2**20
 
@@ -46,6 +47,13 @@ class Record:
     kind: str
     fields: dict[str, Any]  #: JSON, with finite numbers only
     arrays: dict[str, NDArray[Any]]  #: of numbers or booleans
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"format": present_format()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        migrate(saved.pop("format", 1), **saved)
+        vars(self).update(saved)
 
 
 def dumps(record: Record) -> bytes:
@@ -158,7 +166,7 @@ def _dump(record: Record, file: BinaryIO) -> None:
     array_bytes = sum(array.nbytes for array in arrays.values())
     _check_limits(len(header), array_bytes)
     digest = hashlib.sha256()
-    preamble = _PREAMBLE.pack(MAGIC, FORMAT, len(header), array_bytes)
+    preamble = _PREAMBLE.pack(MAGIC, present_format(), len(header), array_bytes)
     for part in (memoryview(preamble + header), *map(_bytes_of, arrays.values())):
         digest.update(part)
         file.write(part)
@@ -171,19 +179,21 @@ def _bytes_of(array: NDArray[Any]) -> memoryview:
 
 def _load(file: BinaryIO, size: int) -> Record:
     preamble = file.read(_PREAMBLE.size)
-    header_bytes, array_bytes = _sizes(preamble, size)
+    version, header_bytes, array_bytes = _read_preamble(preamble, size)
     header, body = file.read(header_bytes), file.read(array_bytes)
     digest = hashlib.sha256(preamble + header)
     digest.update(body)
     if digest.digest() != file.read(_DIGEST_BYTES):
         raise ModelFileError("the file is damaged or was altered: its checksum does not match")
     try:
-        return _record(json.loads(header, parse_constant=_finite, parse_float=_finite), body)
+        record = _record(json.loads(header, parse_constant=_finite, parse_float=_finite), body)
+        migrate(version, record.kind, record.fields, record.arrays)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise ModelFileError("the file's header does not describe its contents") from None
+    return record
 
 
-def _sizes(preamble: bytes, size: int) -> tuple[int, int]:
+def _read_preamble(preamble: bytes, size: int) -> tuple[int, int, int]:
     if not preamble:
         raise ModelFileError("the file is empty")
     if not MAGIC.startswith(preamble[: len(MAGIC)]):
@@ -191,15 +201,16 @@ def _sizes(preamble: bytes, size: int) -> tuple[int, int]:
     if len(preamble) < _PREAMBLE.size:
         raise ModelFileError("the file is cut short")
     _, version, header_bytes, array_bytes = _PREAMBLE.unpack(preamble)
-    if version != FORMAT:
-        cause = "is from a newer idsvmr, so upgrade" if version > FORMAT else "is damaged"
-        raise ModelFileError(f"the file {cause}: it has format {version}, and this version reads {FORMAT}")
+    newest = present_format()
+    if not 1 <= version <= newest:
+        cause = "is from a newer idsvmr, so upgrade" if version > newest else "is damaged"
+        raise ModelFileError(f"the file {cause}: it has format {version}, and this version reads {newest}")
     _check_limits(header_bytes, array_bytes)
     expected = _PREAMBLE.size + header_bytes + array_bytes + _DIGEST_BYTES
     if size != expected:
         cause = "is cut short" if size < expected else "is damaged or was altered"
         raise ModelFileError(f"the file {cause}: it has {size:,} bytes, and should have {expected:,}")
-    return header_bytes, array_bytes
+    return version, header_bytes, array_bytes
 
 
 def _check_limits(header_bytes: int, array_bytes: int) -> None:

@@ -1,4 +1,4 @@
-"""From the values that each machine has without a row, to predictions."""
+"""Exact leave-one-out predictions. The kernel and the costs stay as they are, even if the rows gave them."""
 
 from typing import Any
 
@@ -6,76 +6,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import Progress
+from idsvmr.base.progress import Progress, WorkContext
 from idsvmr.model.formulations import Pair
 from idsvmr.model.learner import machine_of
-from idsvmr.model.state import State
-from idsvmr.solver.effort import Effort
-from idsvmr.solver.removal.unlearning import left_out_values
+from idsvmr.model.state import DECISIONS_AT_ONCE, State
+from idsvmr.solver import left_out_values
 
-_VALUES_AT_ONCE = 2**22
+_CLEARLY = 4  # tolerances past 0
 
 
 def loo_predict(state: State, progress: Progress | None = None) -> NDArray[Any]:
     """For each row held, the prediction of the model without it."""
-    if np.count_nonzero(_counted(state)) < 2:
+    if np.count_nonzero(state.formulation.weights) < 2:
         raise ValueError("Leave-one-out needs at least two rows with any weight.")
-    effort = Effort(progress, state.settings.threads)
-    if state.settings.classifies:
-        return _vote(state, effort) if state.problems else state.predict(state.X)
-    values, counted = np.empty(len(state.rows.ids)), _counted(state)
-    values[counted] = loo_decisions(state, None, effort)
-    if not counted.all():
-        values[~counted] = state.predict(state.X[~counted], progress)
-    return values
+    if not state.problems:
+        return state.predict(state.X)
+    context, found = WorkContext(progress, state.settings.threads), []
+    for index, (pair, problem) in enumerate(state.problems.items()):
+        context.part, places = (index, len(state.problems)), problem.places(state.rows)
+        values = loo_decisions(state, pair, context, state.formulation.predicts_by_sign)
+        values = state.formulation.rounded(values, state.solutions[pair].tolerance)
+        found.append((places, np.full(len(places), index), values))
+    return _predictions(state, context, *map(np.concatenate, zip(*found, strict=True)))
 
 
-def loo_decisions(state: State, pair: Pair, effort: Effort, signs_only: bool = False) -> Floats:
+def loo_decisions(state: State, pair: Pair, context: WorkContext, signs_only: bool = False) -> Floats:
     """One machine's value at each row of `state.part(pair)`, without that row.
 
-    The last row of a class takes the machine with it. Its value is infinite, in favour of the other class.
+    If a row is the only one whose θ may be positive, as the last of a class is, the machine goes with it, and
+    its value is −∞. Likewise for a negative θ, with +∞.
     """
-    effort.tick("preparing", 0.0)
-    machine = machine_of(state, pair, effort.quiet())
-    y = machine.v.y[: machine.count]
-    alone = np.zeros(len(y), np.bool_) if pair is None else np.bincount(y > 0)[(y > 0) * 1] == 1
-    wanted = ~alone
-    if signs_only:  # leaving a row out never lowers its loss, so one on the wrong side stays there
+    context.advance("preparing", 0.0)
+    machine, part = machine_of(state, pair, context.for_subtask()), state.part(pair)
+    only_up, only_down = ((each > 0) & (np.count_nonzero(each) == 1) for each in machine.terms[2:])
+    wanted = ~(only_up | only_down)
+    if signs_only:  # removing a row moves its value against the sign of its θ, so one already there stays
         wanted &= (
-            y * (machine.v.f[: machine.count] + sum(machine.offset)) > -4 * state.solutions[pair].tolerance
+            np.sign(part.theta) * (part.f + part.intercept) > -_CLEARLY * state.solutions[pair].tolerance
         )
-    return np.where(alone, np.copysign(np.inf, -y), left_out_values(machine, wanted, effort))
+    return np.select([only_up, only_down], [-np.inf, np.inf], left_out_values(machine, wanted, context))
 
 
-def _counted(state: State) -> NDArray[np.bool_]:
-    weighted = state.rows.weights > 0
-    return weighted & np.isin(state.y, state.classes) if state.settings.classifies else weighted
-
-
-def _vote(state: State, effort: Effort) -> NDArray[Any]:
-    """A row takes part in one machine for each other class. The rest vote as they would anyway."""
-    count, classes = len(state.rows.ids), state.classes
-    machines, values = np.full((count, len(classes) - 1), -1), np.zeros((count, len(classes) - 1))
-    filled = np.zeros(count, np.int64)
-    for index, (pair, problem) in enumerate(state.problems.items()):
-        effort.part, places = (index, len(state.problems)), problem.places(state.rows)
-        decisions = loo_decisions(state, pair, effort, signs_only=True)
-        decisions[np.abs(decisions) <= state.solutions[pair].tolerance] = 0.0
-        machines[places, filled[places]], values[places, filled[places]] = index, decisions
-        filled[places] += 1
-    length, winners = 1 + _VALUES_AT_ONCE // len(state.problems), []
+def _predictions(
+    state: State, context: WorkContext, places: Ints, machines: Ints, values: Floats
+) -> NDArray[Any]:
+    """Row places[k] has values[k] in machines[k]. A machine that a row takes no part in decides as usual."""
+    count, width, order = len(state.rows.ids), len(state.problems), places.argsort(kind="stable")
+    places, machines, values = places[order], machines[order], values[order]
+    in_all, length, parts = np.bincount(places, minlength=count) == width, 1 + DECISIONS_AT_ONCE // width, []
     for first in range(0, count, length):
-        span = slice(first, first + length)
-        winners.append(_winners(state, span, machines[span], values[span]))
-        effort.beat()
-    return classes[np.concatenate(winners)]
-
-
-def _winners(state: State, span: slice, machines: Ints, values: Floats) -> Ints:
-    """Of the vote on these rows, with their own `machines` giving these `values`."""
-    own = machines >= 0
-    if len(state.problems) == 1 and own.all():
-        return state.tally(values).argmax(axis=1)
-    decisions = state.decisions(state.rows.store.X[state.rows.slots[span]])
-    decisions[own.nonzero()[0], machines[own]] = values[own]
-    return state.tally(decisions).argmax(axis=1)
+        others = np.flatnonzero(~in_all[first : first + length])
+        decisions = np.empty((min(length, count - first), width))
+        if len(others):
+            decisions[others] = state.decisions(state.rows.store.X[state.rows.slots[first + others]])
+        own = slice(*places.searchsorted([first, first + length]))
+        decisions[places[own] - first, machines[own]] = values[own]
+        parts.append(state.formulation.predict(decisions))
+        context.allow_cancel()
+    return np.concatenate(parts)

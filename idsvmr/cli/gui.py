@@ -4,16 +4,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from idsvmr.base.declaring import declarations
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.options import Fitting, Reading
 from idsvmr.cli.common.terminal import progress_bar, require, say
+from idsvmr.model.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr_gui.files.opening import Opener
 
 _LESSONS = "margin, kernel, first-points, outlier, unlearning, moving-c, empty-support-set, drift or boundary"
 _EXPORTS = (".gif", ".png", ".svg", ".pdf", ".csv", ".py")
-_SOLVER_SETTINGS = ("C", "epsilon", "gamma", "kernel", "degree", "coef0", "window", "class_weight", "n_jobs")
 
 
 def gui(
@@ -79,6 +80,6 @@ def _opener(
         return lambda _: lesson_named(lesson)
     if data and (str(data) == "-" or not storage.is_model(data)):
         return opening.from_table(data.name, reading.read(data, fitting.kinds()), fitting.settings(), stream)
-    if stream or reading.given() or given.keys() - _SOLVER_SETTINGS:
+    if stream or reading.given() or given.keys() - declarations(Settings).keys():
         raise ValueError("--stream and the options about columns apply only when DATA is a table")
     return partial(opening.retuned, data, given)

@@ -3,6 +3,7 @@ from typer import TyperException
 from idsvmr.base.text import label_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
+from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Json, Model, Tuning
 from idsvmr.cli.common.terminal import report
 
@@ -20,8 +21,8 @@ def retune(path: Model, tuning: Tuning, as_json: Json = False) -> None:
         raise TyperException("give a setting to change, such as -C 20.")
     with changing(path) as model:
         before = model.held
-        if "epsilon" in settings and before.rows.classifies:
-            raise ValueError("the model classifies, and so has no epsilon")
+        if foreign := settings.keys() - before.state.settings.parameters.keys():
+            raise ValueError(f"a model for {before.state.settings.task} has no {flag(min(foreign))}")
         model.retune(**settings)
     facts = reports.change_facts(before, model.held) | settings
     changes = [

@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from idsvmr.base.declaring import declarations
 from idsvmr.base.text import counted
 from idsvmr.cli.cluster import Workers
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_figure_output, check_model_output
+from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
 from idsvmr.cli.common.terminal import progress_bar, report
 from idsvmr.tables.settings import TableSettings
@@ -15,7 +17,6 @@ from idsvmr.tables.settings import TableSettings
 if TYPE_CHECKING:
     from idsvmr.tables.tuning.search import Search
 
-_FLAGS = {"C": "-C", "gamma": "--gamma", "epsilon": "--epsilon"}
 _Plot = Annotated[
     Path | None,
     Option(metavar="FIGURE", help="Where to draw the validation curves; by default NAME.tuning.png."),
@@ -29,22 +30,26 @@ _Exhaustive = Annotated[bool, Option("--exhaustive", help="Also try the settings
 
 def _values_of(name: str) -> Any:
     text = "Try only these values. One value fixes it."
-    return Option(_FLAGS[name], metavar="X,Y,...", help=text, rich_help_panel="Settings")
+    return Option(flag(name), metavar="X,Y,...", help=text, rich_help_panel="Settings")
 
 
 @dataclass(frozen=True)
 class _Searching(Fitting):
     """The settings of a new model, of which three take lists."""
 
-    C: Annotated[str | None, _values_of("C")] = None  # type: ignore[assignment]
-    epsilon: Annotated[str | None, _values_of("epsilon")] = None  # type: ignore[assignment]
+    C: Annotated[str | None, _values_of("C")] = None
+    epsilon: Annotated[str | None, _values_of("epsilon")] = None
     gamma: Annotated[str | None, _values_of("gamma")] = None
 
     def fixed(self) -> TableSettings:
         return replace(self, C=None, epsilon=None, gamma=None).settings()
 
     def grid(self) -> dict[str, list[Any]]:
-        return {name: _listed(name, text) for name in _FLAGS if (text := getattr(self, name)) is not None}
+        return {
+            name: _listed(name, text)
+            for name in ("C", "gamma", "epsilon")
+            if (text := getattr(self, name)) is not None
+        }
 
 
 def tune(
@@ -109,12 +114,12 @@ def tune(
 
 
 def _listed(name: str, text: str) -> list[Any]:
-    if name == "gamma" and text in ("root", "auto", "scale"):
+    if text in declarations(TableSettings)[name].values.words:
         return [text]
     try:
         return [float(value) for value in text.split(",")]
     except ValueError:
-        raise ValueError(f"{_FLAGS[name]} takes numbers with commas between them, not {text!r}") from None
+        raise ValueError(f"{flag(name)} takes numbers with commas between them, not {text!r}") from None
 
 
 def _facts(found: "Search") -> dict[str, Any]:
@@ -149,6 +154,6 @@ def _advice(found: "Search") -> list[str]:
         further = ",".join(f"{value * factor:g}" for factor in factors)
         advice.append(
             f"The best {name} lies on the grid's edge: {value:g} is the {edge} tried. "
-            f"To look beyond it, add {_FLAGS[name]} {further}"
+            f"To look beyond it, add {flag(name)} {further}"
         )
     return advice

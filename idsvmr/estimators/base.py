@@ -1,9 +1,10 @@
 """What the regressor and the classifier share: scikit-learn's conventions around a `Learner`."""
 
 import os
+import textwrap
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,20 +16,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from idsvmr import storage
 from idsvmr.analysis.c_path import CPath, path_of
 from idsvmr.analysis.leave_one_out import loo_predict
-from idsvmr.analysis.tracing import Trace
+from idsvmr.analysis.tracing import Trace, traced
 from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.declaring import declarations
 from idsvmr.base.progress import Progress
 from idsvmr.model import records
 from idsvmr.model.formulations import Pair
 from idsvmr.model.learner import Learner
 from idsvmr.model.rows import Amendment, Batch, as_targets, checked_weights
-from idsvmr.model.settings import Settings
+from idsvmr.model.settings import TASKS, Settings
 from idsvmr.model.state import State
-from idsvmr.solver.effort import Report
+from idsvmr.solver import Report
 
 MAX_SPARSE_CELLS = 2**27  # a gigabyte once dense
 # NaN and infinity are left to rows.py, which names the row.
 _ARRAY_RULES = {"accept_sparse": True, "dtype": np.float64, "ensure_all_finite": False}
+Estimator = TypeVar("Estimator", bound=type)
 
 
 class IncrementalSVM(BaseEstimator):
@@ -37,8 +40,8 @@ class IncrementalSVM(BaseEstimator):
     A call that fails or is interrupted leaves the model as it was.
     """
 
-    _task: ClassVar[str]
-    _setting_names: ClassVar[tuple[str, ...]]
+    _task: ClassVar[str]  # a key of TASKS, whose settings the class inherits as its parameters
+    _kind: ClassVar[str]  # the name under which `idsvmr` exports the class, and files record it
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh from these rows, whose ids count from 0."""
@@ -98,7 +101,7 @@ class IncrementalSVM(BaseEstimator):
 
         The solver watches every row, unless `rounds` gives the number that it should train on first.
         """
-        return self._learner.trace(rounds)
+        return traced(self._learner, rounds)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, with the rows it holds, to a file that `idsvmr.load` reads."""
@@ -130,7 +133,7 @@ class IncrementalSVM(BaseEstimator):
     def coef_(self) -> Floats:
         """With the linear kernel, the weight of each input: a row for each entry of `intercept_`."""
         state = self._fitted_state()
-        if state.settings.kernel != "linear":
+        if not state.kernel.definition.linear:
             raise AttributeError("coef_ exists only with the linear kernel.")
         X, parts = state.X, map(state.part, state.problems)
         return self._sign(state) * np.reshape(
@@ -162,7 +165,9 @@ class IncrementalSVM(BaseEstimator):
 
     @property
     def _learner(self) -> Learner:
-        return self.__dict__.get("_held") or self.__dict__.setdefault("_held", Learner(Settings(self._task)))
+        return self.__dict__.get("_own_learner") or self.__dict__.setdefault(
+            "_own_learner", Learner(Settings(self._task))
+        )
 
     def _fitted_state(self) -> State:
         if not self.__sklearn_is_fitted__():
@@ -172,7 +177,7 @@ class IncrementalSVM(BaseEstimator):
     def _settings(self) -> Settings:
         """The parameters, checked. Checking is skipped while they are the very objects last checked."""
         settings = self._learner.state.settings
-        params = {name: getattr(self, name) for name in self._setting_names}
+        params = {name: getattr(self, name) for name in declarations(TASKS[self._task])}
         if all(value is getattr(settings, name) for name, value in params.items()):
             return settings
         return Settings(self._task, **params)
@@ -233,12 +238,10 @@ class IncrementalSVM(BaseEstimator):
 
     def to_record(self) -> storage.Record:
         with self._learner.lock:
-            record = records.to_record(self._fitted_state(), self._kind())
-            others = {
-                name: value for name, value in self.get_params().items() if name not in self._setting_names
-            }
+            record = records.to_record(self._fitted_state(), self._kind)
+            fields = records.settings_fields(self._settings())
             names = getattr(self, "feature_names_in_", None)
-            record.fields["parameters"] = records.settings_fields(self._settings()) | others
+            record.fields["parameters"] = self.get_params() | fields
             record.fields["feature_names"] = None if names is None else names.tolist()
         return record
 
@@ -247,48 +250,58 @@ class IncrementalSVM(BaseEstimator):
         state, model = records.from_record(record), cls()
         try:
             given, names = record.fields["parameters"], record.fields["feature_names"]
-            settings = records.settings_from({name: given[name] for name in vars(state.settings)})
-            model.set_params(**{name: vars(settings).get(name, given[name]) for name in model.get_params()})
+            settings = records.settings_from(
+                {name: given[name] for name in given if name in vars(state.settings)}
+            )
+            saved = given | vars(settings)
+            model.set_params(**{name: saved[name] for name in model.get_params() if name in saved})
             if names is not None:
                 model.feature_names_in_ = np.array([str(name) for name in names], object).reshape(
                     state.rows.width
                 )
             if state.settings.task != cls._task or not state.rows.width:
-                raise ValueError(f"it is no fitted {cls._kind()}")
+                raise ValueError(f"it is no fitted {cls._kind}")
         except (KeyError, TypeError, ValueError) as error:
             raise storage.ModelFileError(f"The model's parameters are damaged: {error}") from None
-        model._held, model.n_features_in_ = Learner.of(state), state.rows.width
+        model._own_learner, model.n_features_in_ = Learner.of(state), state.rows.width
         return model
-
-    @classmethod
-    def _kind(cls) -> str:
-        return "IncrementalSVC" if cls._task == "classification" else "IncrementalSVR"
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = dict(super().__getstate__())
-        if learner := attributes.pop("_held", None):
+        if learner := attributes.pop("_own_learner", None):
             attributes["_record"] = records.to_record(learner.state)
         return attributes
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         super().__setstate__(attributes)
         if record := self.__dict__.pop("_record", None):
-            self._held = Learner.of(records.from_record(record))
+            self._own_learner = Learner.of(records.from_record(record))
 
     def __copy__(self) -> Self:
         """An independent model, which shares only what never changes."""
         twin = type(self).__new__(type(self))
         with self._learner.lock:
-            twin.__dict__ = self.__dict__ | {"_held": Learner.of(self._learner.state)}
+            twin.__dict__ = self.__dict__ | {"_own_learner": Learner.of(self._learner.state)}
         return twin
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_held" in self.__dict__ and self._held.state.rows.width > 0
+        return "_own_learner" in self.__dict__ and self._own_learner.state.rows.width > 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def with_parameters_described(cls: Estimator) -> Estimator:
+    """Put the help of each declared setting in place of {parameters} in the class's docstring."""
+    entries = (
+        f"{name} : {each.values.listed(repr)}; default {each.default!r}\n"
+        + textwrap.fill(each.help, 100, initial_indent=" " * 8, subsequent_indent=" " * 8)
+        for name, each in declarations(cls).items()
+    )
+    cls.__doc__ = (cls.__doc__ or "").replace("{parameters}", "\n    ".join(entries))
+    return cls
 
 
 def _dense(X: Any) -> Floats:

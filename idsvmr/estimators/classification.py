@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,15 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.estimators.base import IncrementalSVM
-from idsvmr.model.formulations import class_weights
+from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
+from idsvmr.model.formulations import Classification
 from idsvmr.model.rows import checked_labels
-from idsvmr.model.settings import Settings
+from idsvmr.model.settings import ClassificationSettings, Settings
 
 
-class IncrementalSVC(ClassifierMixin, IncrementalSVM):
-    """Support vector classification that learns a row, forgets a row or changes C exactly, without
-    retraining.
+@with_parameters_described
+@dataclass(kw_only=True, eq=False, repr=False)
+class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
+    """Support vector classification that learns a row, forgets a row or changes C exactly, with no refit.
 
     An update trains on a boundary set, tests every row, and repeats until none violates the KKT conditions,
     after Cao, Sun and Duan's OBSVM. Several classes work one against one, and classes may come and go. Fitted
@@ -24,10 +25,7 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM):
 
     Parameters
     ----------
-    kernel, C, gamma, degree, coef0, window, cache_size, n_jobs
-        As in `IncrementalSVR`.
-    class_weight : dict, "balanced" or None
-        A factor on C for each label. "balanced" follows the weights of the rows held.
+    {parameters}
     decision_function_shape : "ovr" or "ovo"
         Whether `decision_function` has a column for each class or for each pair, given more than two classes.
 
@@ -41,43 +39,9 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM):
     ['cold', 'mild']
     """
 
-    _task = "classification"
-    _setting_names = (
-        "kernel",
-        "C",
-        "gamma",
-        "degree",
-        "coef0",
-        "window",
-        "class_weight",
-        "cache_size",
-        "n_jobs",
-    )
+    _task, _kind = "classification", "IncrementalSVC"
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "rbf",
-        C: float = 1.0,
-        gamma: float | str = "auto",
-        degree: int = 3,
-        coef0: float = 0.0,
-        window: int | None = None,
-        class_weight: Mapping[Any, float] | str | None = None,
-        decision_function_shape: str = "ovr",
-        cache_size: float = 500.0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.window = window
-        self.class_weight = class_weight
-        self.decision_function_shape = decision_function_shape
-        self.cache_size = cache_size
-        self.n_jobs = n_jobs
+    decision_function_shape: str = "ovr"
 
     def partial_fit(
         self,
@@ -93,9 +57,8 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM):
     def decision_function(self, X: ArrayLike) -> Floats:
         """With two classes, a value for each row that is positive for the second. With more, as in `SVC`."""
         state, X, progress = self._fitted_state(), self._inputs(X), self._learner.callback
-        if len(state.solutions) <= 1:
-            return state.decisions(X, progress)[:, 0]
-        return -state.decisions(X, progress) if self._is_by_pair() else state.scores(X, progress)
+        is_by_pair = len(state.solutions) > 1 and self._is_by_pair()
+        return -state.decisions(X, progress) if is_by_pair else state.scores(X, progress)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -104,9 +67,9 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM):
 
     @property
     def class_weight_(self) -> Floats:
-        state = self._fitted_state()
-        factors = class_weights(state.settings, state.rows)
-        return factors[factors > 0]
+        formulation = self._fitted_state().formulation
+        assert isinstance(formulation, Classification)
+        return formulation.class_weights[formulation.class_weights > 0]
 
     @property
     def support_(self) -> Ints:
@@ -126,10 +89,8 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM):
         own = state.classes.searchsorted(state.y)
         table = np.zeros((max(len(state.classes) - 1, 0), len(own)))
         for pair in state.problems:
-            (places, theta, _, _), (first, second) = (
-                state.part(pair),
-                state.classes.searchsorted(list(pair or ())),
-            )
+            places, theta, _, _ = state.part(pair)
+            first, second = state.classes.searchsorted(list(pair or ()))
             table[np.where(own[places] == first, second - 1, first), places] = self._sign(state) * theta
         return table[:, support]
 

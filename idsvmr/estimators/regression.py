@@ -1,13 +1,18 @@
 """The regressor."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.base import RegressorMixin
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.estimators.base import IncrementalSVM
+from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
+from idsvmr.model.settings import RegressionSettings
 
 
-class IncrementalSVR(RegressorMixin, IncrementalSVM):
+@with_parameters_described
+@dataclass(kw_only=True, eq=False, repr=False)
+class IncrementalSVR(RegressorMixin, IncrementalSVM, RegressionSettings):
     """ε-support vector regression that learns a row, forgets a row or changes C exactly, without retraining.
 
     The method is that of Gâlmeanu, Sasu and Andonie (2016). Fitted attributes are those of `sklearn.svm.SVR`,
@@ -15,22 +20,7 @@ class IncrementalSVR(RegressorMixin, IncrementalSVM):
 
     Parameters
     ----------
-    kernel : "rbf", "linear" or "poly"
-    C : float
-        The cost of each unit of error beyond ε, times the row's weight.
-    epsilon : float
-        Half the width of the tube within which errors cost nothing.
-    gamma : float, "auto" or "scale"
-        The scale of the rbf and poly kernels. "auto" is 1 / inputs. "scale" also divides by the variance of
-        the rows held, so that every update changes the kernel and costs a good part of a fit.
-    degree, coef0 : int, float
-        The poly kernel is (gamma · x·z + coef0) ** degree.
-    window : int or None
-        The most rows to hold. The oldest are forgotten as new ones arrive.
-    cache_size : float
-        Megabytes for kernel values. More makes updates of large models faster.
-    n_jobs : int or None
-        Threads for large fits and predictions; -1 for all cores.
+    {parameters}
 
     Examples
     --------
@@ -44,31 +34,7 @@ class IncrementalSVR(RegressorMixin, IncrementalSVM):
     (array([0, 1, 2]), array(['S', 'O', 'S'], dtype='<U1'))
     """
 
-    _task = "regression"
-    _setting_names = ("kernel", "C", "epsilon", "gamma", "degree", "coef0", "window", "cache_size", "n_jobs")
-
-    def __init__(
-        self,
-        *,
-        kernel: str = "rbf",
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        gamma: float | str = "auto",
-        degree: int = 3,
-        coef0: float = 0.0,
-        window: int | None = None,
-        cache_size: float = 500.0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.epsilon = epsilon
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.window = window
-        self.cache_size = cache_size
-        self.n_jobs = n_jobs
+    _task, _kind = "regression", "IncrementalSVR"
 
     @property
     def dual_coef_(self) -> Floats:

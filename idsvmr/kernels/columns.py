@@ -5,23 +5,21 @@ from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.base.compiling import compiled
+from idsvmr.base.progress import WorkContext
 from idsvmr.base.vectors import add_combination
-from idsvmr.kernels import tiles
-from idsvmr.kernels.tiles import Points
-from idsvmr.kernels.values import Kernel
-from idsvmr.solver.effort import Effort
+from idsvmr.kernels.source import KernelSource
 
-_PANEL = 128
+_PANEL = 128  # columns that `product` holds at once
 
 
-class Columns:
+class ColumnCache:
     """Columns are stored as the lines of a matrix, as many as the budget allows; others are computed.
 
     `rows` always means all of a machine's rows. Rows may be appended between calls, but not reordered.
     """
 
-    def __init__(self, kernel: Kernel, capacity: int, budget: float) -> None:
-        self._kernel, self.budget = kernel, budget
+    def __init__(self, capacity: int, budget: float) -> None:
+        self.budget = budget  # bytes
         self._most = int(budget / (8 * capacity))
         self._values = np.empty((0, capacity))
         self._owners = np.empty(0, np.int64)  # the position whose column each line holds
@@ -29,25 +27,25 @@ class Columns:
         self._used = 0
         self._known_rows = 0
 
-    def block(self, rows: Points, down: Ints, across: Ints, out: Floats) -> None:
+    def block(self, rows: KernelSource, down: Ints, across: Ints, out: Floats) -> None:
         """Write K[down, across] into the top left of `out`."""
         self._catch_up(rows)
         missing = np.empty(len(down), np.int64)
         missing = missing[: _copy_block(self._values, self._lines, down, across, out, missing)]
         if len(missing) == len(down):
-            tiles.fill(self._kernel, rows.part(down), rows.part(across), out)
+            rows.part(down).fill(rows.part(across), out)
         elif len(missing):
-            for part, span, values in tiles.tiles(self._kernel, rows.part(down[missing]), rows.part(across)):
+            for part, span, values in rows.part(down[missing]).tiles(rows.part(across)):
                 out[:, : len(across)][missing[part], span] = values
 
-    def square(self, rows: Points, positions: Ints, out: Floats, effort: Effort) -> None:
+    def square(self, rows: KernelSource, positions: Ints, out: Floats, context: WorkContext) -> None:
         """Write K[positions, positions] into `out`."""
         if 2 * np.count_nonzero(self._lines[positions] < 0) < len(positions):
             self.block(rows, positions, positions, out)
         else:
-            tiles.fill_symmetric(self._kernel, rows.part(positions), out, effort.beat)
+            rows.part(positions).fill_symmetric(out, context.allow_cancel)
 
-    def product(self, rows: Points, down: Ints, factors: Floats, across: Ints) -> Floats:
+    def product(self, rows: KernelSource, down: Ints, factors: Floats, across: Ints) -> Floats:
         """factors @ K[down, across]"""
         out, buffer = np.zeros(len(across)), np.empty((min(len(down), _PANEL), len(across)))
         for top in range(0, len(down), _PANEL):
@@ -56,8 +54,10 @@ class Columns:
             out += part @ buffer[: len(part)]
         return out
 
-    def offer(self, rows: Points, positions: Ints, K: Floats, lines: Ints, keep: NDArray[np.bool_]) -> None:
-        """Store the columns at `positions` that are wanted, given that K[lines] holds them."""
+    def store_from(
+        self, rows: KernelSource, positions: Ints, K: Floats, lines: Ints, keep: NDArray[np.bool_]
+    ) -> None:
+        """Store those columns at `positions` that `keep` flags. K[lines] has them already computed."""
         self._catch_up(rows)
         wanted = keep[positions] & (self._lines[positions] < 0)
         for line, source in zip(self._claim(positions[wanted], keep), lines[wanted], strict=False):
@@ -66,29 +66,31 @@ class Columns:
     def add_to(
         self,
         f: Floats,
-        rows: Points,
+        rows: KernelSource,
         positions: Ints,
         factors: Floats,
         keep: NDArray[np.bool_],
-        effort: Effort,
+        context: WorkContext,
     ) -> None:
         """f += K[:, positions] @ factors. Columns flagged in `keep` are worth storing."""
         self._catch_up(rows)
         missing, rest = _add_stored(f, self._values, self._lines, positions, factors)
         if len(missing):
-            stored = self._store(rows, missing[keep[missing]], keep, effort)
+            stored = self._store(rows, missing[keep[missing]], keep, context)
             if stored:
                 missing, rest = _add_stored(f, self._values, self._lines, missing, rest)
         if len(missing):
-            f += tiles.expand(self._kernel, rows.part(missing), rest, rows, effort)
+            f += rows.part(missing).expand(rest, rows, context)
 
-    def _store(self, rows: Points, positions: Ints, keep: NDArray[np.bool_], effort: Effort) -> int:
+    def _store(
+        self, rows: KernelSource, positions: Ints, keep: NDArray[np.bool_], context: WorkContext
+    ) -> int:
         """Compute and store as many of these columns as there is room for."""
         lines = self._claim(positions, keep)
         if len(lines):
-            for part, span, values in tiles.tiles(self._kernel, rows.part(positions[: len(lines)]), rows):
+            for part, span, values in rows.part(positions[: len(lines)]).tiles(rows):
                 self._values[:, : self._known_rows][lines[part], span] = values
-                effort.beat()
+                context.allow_cancel()
         return len(lines)
 
     def _claim(self, positions: Ints, keep: NDArray[np.bool_]) -> Ints:
@@ -115,12 +117,12 @@ class Columns:
             values[: self._used, : self._known_rows] = self._values[: self._used, : self._known_rows]
             self._values, self._owners = values, np.resize(self._owners, room)
 
-    def _catch_up(self, rows: Points) -> None:
+    def _catch_up(self, rows: KernelSource) -> None:
         """Lengthen the stored columns by the rows appended since the last call."""
         new = slice(self._known_rows, len(rows.slots))
         if self._used and new.start < new.stop:
             owners = rows.part(self._owners[: self._used])
-            self._values[: self._used, new] = tiles.matrix(self._kernel, owners, rows.part(new))
+            self._values[: self._used, new] = owners.matrix(rows.part(new))
         self._known_rows = new.stop
 
 
@@ -137,6 +139,7 @@ def _add_stored(
 def _split_and_add(
     f: Floats, values: Floats, lines: Ints, positions: Ints, factors: Floats, indices: Ints, split: Floats
 ) -> int:
+    """`indices` and `split` get the stored columns' lines and factors, then the others' positions."""
     stored, missing = 0, len(positions)
     for k in range(len(positions)):
         if lines[positions[k]] >= 0:
@@ -151,6 +154,7 @@ def _split_and_add(
 
 @compiled
 def _copy_block(values: Floats, lines: Ints, down: Ints, across: Ints, out: Floats, missing: Ints) -> int:
+    """Copy the columns that are stored. List the others in `missing`, and return how many they are."""
     count = 0
     for k in range(len(down)):
         if lines[down[k]] < 0:

@@ -58,6 +58,7 @@ class Change(NamedTuple):
         return change._with_amended(np.setdiff1d(amended, gone)) if len(amended) else change
 
     def _with_amended(self, was: Ints) -> "Change":
+        """Sort the amended rows, at these places in `old`, into the revised and those that leave and join."""
         old, new = self.old, self.after.rows
         now = new.ids.searchsorted(old.ids[was])
         stays = (old.weights[was] > 0) & (new.weights[now] > 0)
@@ -80,7 +81,7 @@ class Change(NamedTuple):
         if len(after) <= 1 or not (self.same_kernel and self.same_slots):
             return list(after)
         old, new = self.old, self.after.rows
-        assert old.labels is not None
+        assert old.labels is not None  # only classes have several machines
         assert new.labels is not None
         labels = set(old.labels[old.y[self.left]].tolist())
         labels.update(new.labels[new.y[self.joined]].tolist(), new.labels[new.y[self.revised]].tolist())

@@ -4,16 +4,16 @@ A record holds what the rows held determine, their ids and the settings, and not
 checked in full, because compiled code trusts its arrays.
 """
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from idsvmr.model.formulations import FORMULATIONS
 from idsvmr.model.rows import Rows, Store, checked_labels, checked_numbers, checked_weights
 from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
-from idsvmr.solver.machine import Solution
+from idsvmr.solver import Solution
 from idsvmr.storage import ModelFileError, Record
 
 _LABEL_TYPES = {"text": str} | {np.dtype(code).name: np.dtype(code) for code in "O?bhiqBHIQefd"}
@@ -48,6 +48,8 @@ def from_record(record: Record) -> State:
         settings = settings_from(record.fields["settings"])
         state = State.unsolved(settings, _rows(record, settings))
         _add_solutions(state, record.arrays)
+    except ModelFileError:
+        raise
     except KeyError as missing:
         raise ModelFileError(f"The model is damaged: {missing} is missing or unknown.") from None
     except (TypeError, ValueError, OverflowError) as error:
@@ -56,26 +58,36 @@ def from_record(record: Record) -> State:
 
 
 def settings_fields(settings: Settings) -> dict[str, Any]:
-    fields = {name: _plain(value) for name, value in asdict(settings).items()}
-    if isinstance(settings.class_weight, dict):  # as pairs, since the keys of JSON are all text
-        fields["class_weight"] = [
-            [_plain(label), _plain(weight)] for label, weight in settings.class_weight.items()
-        ]
-    return fields
+    """A dict is saved as pairs, since the keys of JSON are all text."""
+    return {
+        name: [[plain(key), plain(each)] for key, each in value.items()]
+        if isinstance(value, dict)
+        else plain(value)
+        for name, value in vars(settings).items()
+    }
 
 
 def settings_from(fields: dict[str, Any]) -> Settings:
-    weights = fields["class_weight"]
-    given: dict[str, Any] = fields | {"class_weight": dict(weights) if isinstance(weights, list) else weights}
+    """A setting that is newer than the record takes its default."""
+    require(isinstance(fields, dict), "the settings are no table")
+    if unknown := fields.keys() - vars(Settings()):
+        raise ModelFileError(f"The model is from a newer idsvmr, so upgrade: it sets {min(unknown)[:40]!r}.")
+    given: dict[str, Any] = {
+        name: dict(each) if isinstance(each, list) else each for name, each in fields.items()
+    }
     return Settings(**given)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _rows(record: Record, settings: Settings) -> Rows:
-    arrays, next_id = record.arrays, record.fields["next_id"]
+    arrays, next_id, has_labels = (
+        record.arrays,
+        record.fields["next_id"],
+        FORMULATIONS[settings.task].has_labels,
+    )
     X = checked_numbers(arrays["X"], "X")
     require(X.ndim == 2 and (X.shape[1] > 0 or not len(X)), "X is no table")
     ids = _vector(arrays, "ids", np.int64, len(X))
@@ -83,8 +95,8 @@ def _rows(record: Record, settings: Settings) -> Rows:
     require(((ids >= 0) & (ids < next_id)).all() and (np.diff(ids) > 0).all(), "the ids are out of order")
     require(len(ids) <= (settings.window or len(ids)), "the rows overflow the window")
     weights = checked_weights(_vector(arrays, "weights", np.float64, len(X)), len(X))
-    y, labels = _vector(arrays, "y", np.int64 if settings.classifies else np.float64, len(X)), None
-    if settings.classifies:
+    y, labels = _vector(arrays, "y", np.int64 if has_labels else np.float64, len(X)), None
+    if has_labels:
         labels = checked_labels(np.array(record.fields["labels"], _LABEL_TYPES[record.fields["label_type"]]))
         require(labels.ndim == 1 and (labels[:-1] < labels[1:]).all(), "the labels are out of order")
         require(((y >= 0) & (y < len(labels))).all(), "a row has no label")
@@ -103,8 +115,9 @@ def _add_solutions(state: State, arrays: dict[str, NDArray[Any]]) -> None:
     )
     for k, (pair, problem) in enumerate(problems.items()):
         (slots, _, up, down), theta, costs = terms[k], thetas[k], problem.costs
-        require(((-costs.down * down <= theta) & (theta <= costs.up * up)).all(), "θ is out of bounds")
-        require(abs(theta.sum()) <= 1e-9 * (np.abs(theta).sum() + costs.up), "θ does not sum to 0")
+        (lo, hi), excess = costs.bounds(up, down), theta.sum() - costs.total
+        require(((lo <= theta) & (theta <= hi)).all(), "θ is out of bounds")
+        require(abs(excess) <= 1e-9 * (np.abs(theta).sum() + costs.up), "θ has the wrong sum")
         require(tolerances[k] >= 0, "a tolerance is negative")
         state.solutions[pair] = Solution(slots, theta, fs[k], float(intercepts[k]), float(tolerances[k]))
 

@@ -52,15 +52,15 @@ class Rows(NamedTuple):
     store: Store
     slots: Ints
     ids: Ints
-    y: NDArray[Any]  # targets, or in classification indices into `labels`
+    y: NDArray[Any]  # targets, or indices into `labels`
     weights: Floats
     labels: NDArray[Any] | None  # sorted; some may belong to forgotten rows
     next_id: int
 
     @classmethod
-    def none(cls, classifies: bool) -> "Rows":
-        nothing, y = np.empty(0, np.int64), np.empty(0, np.int64 if classifies else np.float64)
-        return cls(Store(np.empty((0, 0)), 0), nothing, nothing, y, np.empty(0), y if classifies else None, 0)
+    def none(cls, has_labels: bool) -> "Rows":
+        nothing, y = np.empty(0, np.int64), np.empty(0, np.int64 if has_labels else np.float64)
+        return cls(Store(np.empty((0, 0)), 0), nothing, nothing, y, np.empty(0), y if has_labels else None, 0)
 
     @property
     def X(self) -> Floats:

@@ -1,72 +1,106 @@
-"""A model's settings, checked once."""
+"""Every setting of a model, declared once with its default, its help and the values that it may have.
 
-import math
+The estimators inherit these fields as their parameters, and so do a table model's settings. The command line,
+the Weka worker and model files list them through `declarations`. A file that lacks a setting gets its
+default, so a new one's default must leave models as they were, or come with a step in `base.migrations`.
+"""
+
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from numbers import Integral, Real
+from dataclasses import FrozenInstanceError, dataclass
 from typing import Any
 
-from idsvmr.kernels.values import NAMES
+from idsvmr.base.declaring import Values, check, declarations, setting
+from idsvmr.kernels.definitions import NAMES, refuse_indefinite
 
-TASKS = ("regression", "classification")
+_POSITIVE = Values("a number above 0", float, lambda value: value > 0)
+_NOT_NEGATIVE = Values("a number, 0 or more", float, lambda value: value >= 0)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """See `IncrementalSVR` and `IncrementalSVC` for what each means."""
+@dataclass(kw_only=True, eq=False, repr=False)
+class CommonSettings:
+    """Those of every kind of machine."""
 
-    task: str = "regression"
-    kernel: str = "rbf"
-    C: float = 1.0
-    epsilon: float = 0.1
-    gamma: float | str = "auto"
-    degree: int = 3
-    coef0: float = 0.0
-    window: int | None = None
-    class_weight: Mapping[Any, float] | str | None = None
-    cache_size: float = 500.0
-    n_jobs: int | None = None
+    kernel: str = setting("rbf", "The kernel.", Values(words=NAMES))
+    C: float = setting(1.0, "The cost of an error, which each row's weight multiplies.", _POSITIVE)
+    gamma: float | str = setting(
+        "auto",
+        "The kernel's scale. auto is 1 / inputs. scale also divides by the variance of the rows held, so "
+        "that every update changes the kernel and costs a good part of a fit.",
+        _NOT_NEGATIVE._replace(words=("auto", "scale")),
+    )
+    degree: int = setting(
+        3, "The poly kernel's degree.", Values("a whole number from 0 to 100", int, lambda n: 0 <= n <= 100)
+    )
+    coef0: float = setting(0.0, "The poly kernel's constant.", Values("a number", float))
+    window: int | None = setting(
+        None,
+        "The most rows to hold. The oldest are forgotten as new ones arrive.",
+        Values("a number of rows, 1 or more", int, lambda rows: rows > 0, (None,)),
+    )
+    cache_size: float = setting(
+        500.0, "Megabytes for kernel values. More makes updates of large models faster.", _NOT_NEGATIVE
+    )
+    n_jobs: int | None = setting(
+        None,
+        "Threads for large fits and predictions; -1 for all cores.",
+        Values("a number of threads, or -1 for all cores", int, lambda jobs: jobs != 0, (None,)),
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RegressionSettings(CommonSettings):
+    epsilon: float = setting(0.1, "The error that costs nothing: half the width of the tube.", _NOT_NEGATIVE)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ClassificationSettings(CommonSettings):
+    class_weight: Mapping[Any, float] | str | None = setting(
+        None,
+        "A factor on C for each label. balanced gives each class the same total weight.",
+        Values(
+            "a dict whose weights are numbers, 0 or more",
+            dict,
+            lambda weights: all(map(_NOT_NEGATIVE.allow, weights.values())),
+            (None, "balanced"),
+        ),
+    )
+
+
+#: The settings that each kind of machine has. `formulations` says what it does with them.
+TASKS = {"regression": RegressionSettings, "classification": ClassificationSettings}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CheckedSettings(ClassificationSettings, RegressionSettings):
+    """Those of all kinds of machine together. They are checked when made, and never change."""
 
     def __post_init__(self) -> None:
-        self._require("task", self.task in TASKS, " or ".join(TASKS))
-        self._check_kernel()
-        self._require("C", _is_number(self.C) and self.C > 0, "a number above 0")
-        self._require("epsilon", _is_number(self.epsilon) and self.epsilon >= 0, "a number, 0 or more")
-        self._require(
-            "window", self.window is None or _is_whole(self.window, 1), "a number of rows, 1 or more"
-        )
-        self._require(
-            "cache_size", _is_number(self.cache_size) and self.cache_size >= 0, "megabytes, 0 or more"
-        )
-        jobs = self.n_jobs is None or (_is_whole(self.n_jobs, -math.inf) and self.n_jobs != 0)
-        self._require("n_jobs", jobs, "a number of threads, or -1 for all cores")
+        refuse_indefinite(self.kernel, self.coef0)
+        check(self)
         if isinstance(self.class_weight, Mapping):
-            weights = all(_is_number(weight) and weight >= 0 for weight in self.class_weight.values())
-            self._require("class_weight", weights, "a dict whose weights are numbers, 0 or more")
-            object.__setattr__(self, "class_weight", dict(self.class_weight))  # the caller's may change
-        else:
-            self._require(
-                "class_weight", _is_among(self.class_weight, None, "balanced"), "a dict or 'balanced'"
-            )
+            vars(self)["class_weight"] = dict(self.class_weight)  # the caller's may change
 
-    def _check_kernel(self) -> None:
-        indefinite = "is not positive semidefinite, so there is no single exact solution to keep"
-        if _is_among(self.kernel, "sigmoid"):
-            raise ValueError(f"The sigmoid kernel {indefinite}. Use one of {', '.join(NAMES)}.")
-        self._require("kernel", _is_among(self.kernel, *NAMES), f"one of {', '.join(NAMES)}")
-        gamma = _is_among(self.gamma, "auto", "scale") or (_is_number(self.gamma) and float(self.gamma) >= 0)
-        self._require("gamma", gamma, "'auto', 'scale' or a number, 0 or more")
-        self._require(
-            "degree", _is_whole(self.degree, 0) and self.degree <= 100, "a whole number from 0 to 100"
-        )
-        self._require("coef0", _is_number(self.coef0), "a number")
-        if self.kernel == "poly" and self.coef0 < 0:
-            raise ValueError(f"The poly kernel with a negative coef0 {indefinite}. Use a coef0 of 0 or more.")
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Frozen by hand, since the estimators inherit the same fields and must be able to set them."""
+        if name in vars(self):
+            raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        vars(self)[name] = value
 
-    def _require(self, name: str, holds: bool, what: str) -> None:
-        if not holds:
-            raise ValueError(f"{name} must be {what}, not {getattr(self, name)!r}.")
+
+@dataclass(unsafe_hash=True)
+class Settings(CheckedSettings):
+    task: str = "regression"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.task, str) or self.task not in TASKS:
+            raise ValueError(f"task must be {' or '.join(TASKS)}, not {self.task!r}.")
+        super().__post_init__()
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those that this kind of machine has, as its estimator takes them."""
+        return {name: getattr(self, name) for name in declarations(TASKS[self.task])}
 
     @property
     def classifies(self) -> bool:
@@ -76,15 +110,3 @@ class Settings:
     def threads(self) -> int:
         jobs = self.n_jobs or 1
         return jobs if jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + jobs)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-
-
-def _is_whole(value: Any, least: float) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
-def _is_among(value: Any, *choices: str | None) -> bool:
-    return (value is None or isinstance(value, str)) and value in choices

@@ -68,8 +68,7 @@ class Demonstration(NamedTuple):
     def refit(self, state: State) -> tuple[float, float]:
         """The seconds that scikit-learn takes to fit what `state` holds, and how far off its answer is."""
         settings, counted_rows = state.settings, state.weights > 0
-        shared = {name: getattr(settings, name) for name in ("kernel", "C", "degree", "coef0")}
-        shared |= {"gamma": state.gamma, "cache_size": 1024}
+        shared = {"kernel": settings.kernel, **state.kernel.settings, "C": settings.C, "cache_size": 1024}
         if settings.classifies:
             peer = SVC(class_weight=settings.class_weight, decision_function_shape="ovo", **shared)
         else:

@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from idsvmr.analysis.tracing import Event, Trace
+from idsvmr.analysis.tracing import Event, Trace, traced
 from idsvmr.base.progress import Progress
 from idsvmr.model.formulations import Pair
 from idsvmr.model.learner import Learner
@@ -46,7 +46,7 @@ class Clip:
     @classmethod
     def record(cls, learner: Learner, edit: Edit, columns: Columns, progress: Progress | None) -> "Clip":
         before, learner.callback = learner.state, progress
-        with learner.trace(rounds=FIRST_BOUNDARY if edit.rounds else None) as trace:
+        with traced(learner, rounds=FIRST_BOUNDARY if edit.rounds else None) as trace:
             edit.apply(learner)
         return cls(edit, before, learner.state, trace, columns)
 

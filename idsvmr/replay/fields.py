@@ -1,16 +1,17 @@
 """A frame's decision functions on a grid, cheaply enough to animate."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from idsvmr.base.arrays import Floats
-from idsvmr.kernels import tiles
-from idsvmr.kernels.values import RBF, Kernel
+from idsvmr.base.progress import WorkContext
+from idsvmr.kernels.definitions import Kernel
+from idsvmr.kernels.dense import DenseSource
 from idsvmr.model.formulations import Pair
 from idsvmr.replay.frames import Frame, mix, split_change
-from idsvmr.solver.effort import Effort
 
 Values = dict[Pair, Floats]
 
@@ -55,16 +56,25 @@ class Field:
 
 
 def _expansion(kernel: Kernel, centres: Floats, theta: Floats, axes: tuple[Floats, ...]) -> Floats:
-    """Σ θ k(centre, x) on the grid. Each kernel separates along the axes, so no kernel matrix is needed."""
-    if kernel.kind == RBF:
-        factors = [np.exp(-kernel.gamma * (axis - centres[:, [k]]) ** 2) for k, axis in enumerate(axes)]
+    """Σ θ k(centre, x) on the grid, by a shortcut if the kernel's definition allows one."""
+    if kernel.definition.separable:
+        factors = [
+            DenseSource(kernel, centres[:, [k]].copy()).block(DenseSource(kernel, axis[:, None].copy()))
+            for k, axis in enumerate(axes)
+        ]
         return theta @ factors[0] if len(axes) == 1 else (factors[1].T * theta) @ factors[0]
-    # The others are polynomials, which degree + 1 values along each axis determine.
-    nodes = chebyshev.chebpts1(kernel.degree + 1)
-    coarse = np.meshgrid(*(mix(axis[0], axis[-1], (nodes + 1) / 2) for axis in axes))
-    points = np.column_stack([each.ravel() for each in coarse])
-    values = tiles.expand(kernel, tiles.every_row(centres), theta, tiles.every_row(points), Effort())
+    if not kernel.definition.polynomial:
+        return _at_every_point(kernel, centres, theta, axes)
+    nodes = chebyshev.chebpts1(kernel.degree + 1)  # as many values along each axis determine a polynomial
+    values = _at_every_point(
+        kernel, centres, theta, [mix(axis[0], axis[-1], (nodes + 1) / 2) for axis in axes]
+    )
     inverse = np.linalg.inv(chebyshev.chebvander(nodes, kernel.degree))
     spread = [chebyshev.chebvander(np.linspace(-1, 1, len(axis)), kernel.degree) @ inverse for axis in axes]
-    values = values.reshape(coarse[0].shape) @ spread[0].T
-    return values if len(axes) == 1 else spread[1] @ values
+    return values @ spread[0].T if len(axes) == 1 else spread[1] @ values @ spread[0].T
+
+
+def _at_every_point(kernel: Kernel, centres: Floats, theta: Floats, axes: Sequence[Floats]) -> Floats:
+    mesh, source = np.meshgrid(*axes), DenseSource(kernel, centres)
+    points = source.over(np.column_stack([each.ravel() for each in mesh]))
+    return source.expand(theta, points, WorkContext()).reshape(mesh[0].shape)

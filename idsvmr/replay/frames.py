@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.kernels.values import Kernel
+from idsvmr.kernels.definitions import Kernel
 from idsvmr.model.formulations import Pair
 from idsvmr.model.state import State
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.base.progress import Progress
-from idsvmr.kernels.values import NAMES
 from idsvmr.model.formulations import Pair
 from idsvmr.model.state import State
 from idsvmr.replay.frames import Frame, Machine
@@ -37,8 +36,7 @@ def second_opinion(state: State, progress: Progress) -> Opinion:
 def _solved(frame: Frame, machine: Machine, regresses: bool) -> Machine:
     from sklearn.svm import SVC, SVR  # slow to import
 
-    kind, gamma, coef0, degree = frame.kernel
-    given = {"kernel": NAMES[kind], "gamma": gamma, "coef0": coef0, "degree": degree, "C": 1.0}
+    given = {"kernel": frame.kernel.name, **frame.kernel.settings, "C": 1.0}
     given |= {"tol": 1e-6, "max_iter": _MOST_ITERATIONS}
     X, model = frame.X[machine.rows], SVR(epsilon=frame.epsilon, **given) if regresses else SVC(**given)
     model.fit(X, machine.y, sample_weight=machine.limit)

@@ -77,7 +77,7 @@ class Staging:
     def _f(self, pair: Pair, traced: tracing.Frame) -> Floats:
         known = self._known.get(pair) or self._known_at_first(pair)
         ratio, rest = split_change(traced.theta, traced.C, known.theta, known.C)
-        f = ratio * known.f + traced.expand(rest, traced.points)
+        f = ratio * known.f + traced.times_kernel(rest)
         self._known[pair] = _Known(ratio * known.theta + rest, f, traced.C)
         return f
 
@@ -87,7 +87,7 @@ class Staging:
             everyone[old.rows] = old.h + old.y - old.intercept
         f = everyone[self._cast.ids.searchsorted(traced.ids)]
         new = np.flatnonzero(np.isnan(f))
-        f[new] = traced.expand(traced.theta, traced.points.part(new))
+        f[new] = traced.times_kernel(traced.theta, new)
         return _Known(traced.theta, f, traced.C)
 
     def _recast(self, frame: Frame) -> dict[Pair, Machine]:

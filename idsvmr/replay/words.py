@@ -1,6 +1,5 @@
 """Frames put into words. Classification speaks of α and y · f(x), and regression of θ and h."""
 
-from idsvmr.kernels.values import NAMES
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.frames import SET_NAMES, Frame
 
@@ -22,9 +21,9 @@ def shortened(name: str, length: int) -> str:
 
 
 def readout(frame: Frame, classifies: bool) -> str:
-    kernel = NAMES[frame.kernel.kind]
+    kernel = frame.kernel
     parts = [f"C = {rounded(frame.C)}", *([] if classifies else [f"ε = {rounded(frame.epsilon)}"])]
-    parts.append(kernel if kernel == "linear" else f"{kernel}, γ = {rounded(frame.kernel.gamma)}")
+    parts.append(f"{kernel.name}, γ = {rounded(kernel.gamma)}" if "gamma" in kernel.settings else kernel.name)
     return "   ".join(parts)
 
 

@@ -8,76 +8,68 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
-from idsvmr.kernels import tiles
-from idsvmr.model.formulations import Pair, problems_of
+from idsvmr.base.progress import WorkContext
+from idsvmr.model.formulations import Formulation, Pair
 from idsvmr.model.learner import machine_of
 from idsvmr.model.rows import checked_inputs
-from idsvmr.model.state import State
-from idsvmr.solver.effort import Effort
-from idsvmr.solver.path.sweep import Readings, sweep
-
-_VALUES_AT_ONCE = 2**23  # decision values held while voting
+from idsvmr.model.state import DECISIONS_AT_ONCE, State
+from idsvmr.solver import ERROR, Solutions, states_of, sweep
 
 
 class Walk(NamedTuple):
-    """A model's solutions at each of `Cs`, which are its stops."""
+    """A model's solutions at each of `Cs`. They share their kernel values when they predict."""
 
     start: State
     Cs: Sequence[float]
-    readings: dict[Pair, Readings]
+    solutions: dict[Pair, Solutions]
 
     @classmethod
     def of(cls, start: State, Cs: Sequence[float]) -> Self:
         """`Cs` rise, and none is below the state's own C."""
-        effort, readings = Effort(threads=start.settings.threads), {}
-        for pair, unit in problems_of(replace(start.settings, C=1.0), start.rows).items():
-            goals = np.array([Cs, Cs, np.ones(len(Cs))], np.float64).T * unit.costs
-            if Cs[-1] > start.settings.C and _is_bounded(start, pair):
-                readings[pair] = sweep(machine_of(start, pair, effort), np.ascontiguousarray(goals), effort)
+        context, solutions, values = WorkContext(threads=start.settings.threads), {}, np.array(Cs, np.float64)
+        for pair, unit in _formulation_at(start, 1.0).problems.items():
+            if Cs[-1] > start.settings.C and _changes_with_C(start, pair):
+                solutions[pair] = sweep(machine_of(start, pair, context), unit.costs, values, context)
             else:
-                readings[pair] = Readings.repeating(start.solutions[pair], len(Cs))
-        return cls(start, Cs, readings)
+                solutions[pair] = Solutions.repeating(start.solutions[pair], len(Cs))
+        return cls(start, Cs, solutions)
 
-    def state_at(self, stop: int) -> State:
-        settings, rows = replace(self.start.settings, C=self.Cs[stop]), self.start.rows
-        solutions = {pair: readings.solution(stop) for pair, readings in self.readings.items()}
-        return State(settings, rows, self.start.kernel, problems_of(settings, rows), solutions)
+    def state_at(self, index: int) -> State:
+        formulation = _formulation_at(self.start, self.Cs[index])
+        solutions = {pair: each.at(index) for pair, each in self.solutions.items()}
+        return replace(
+            self.start, settings=formulation.settings, formulation=formulation, solutions=solutions
+        )
 
     def predict(self, X: Floats) -> NDArray[Any]:
-        """Stops × rows: what `State.predict` gives at each stop. The stops share their kernel values."""
-        start = self.start
-        if not self.readings:
-            return np.tile(start.predict(X), (len(self.Cs), 1))
-        points = tiles.every_row(checked_inputs(X, start.rows.width))
-        if not start.settings.classifies:
-            return self._values(self.readings[None], points)
-        length = 1 + _VALUES_AT_ONCE // (len(self.Cs) * len(self.readings))
-        parts = (points.part(slice(at, at + length)) for at in range(0, len(X), length))
-        return start.classes[np.hstack([self._winners(part) for part in parts])]
+        """Cs × rows: what `State.predict` gives at each C."""
+        if not self.solutions:
+            return np.tile(self.start.predict(X), (len(self.Cs), 1))
+        length = 1 + DECISIONS_AT_ONCE // (len(self.Cs) * len(self.solutions))
+        parts = (self._decisions(X[at : at + length]) for at in range(0, len(X), length))
+        return np.hstack([self.start.formulation.predict(part) for part in parts])
 
     def decisions(self, X: Floats) -> Floats:
-        """Stops × rows: the decision values of a model with two classes."""
-        self.start.decisions(X[:1])  # a model with fewer says so
-        (readings,) = self.readings.values()
-        values = self._values(readings, tiles.every_row(checked_inputs(X, self.start.rows.width)))
-        return np.where(abs(values) > readings.tolerances[:, None], values, 0.0)
+        """Cs × rows: the decision values of a model with one machine."""
+        self.start.decisions(X[:1])  # a model with none says so
+        return self._decisions(X).squeeze(axis=-1)
 
-    def _winners(self, points: tiles.Points) -> NDArray[np.intp]:
-        decisions = np.stack([self._values(each, points) for each in self.readings.values()], axis=-1)
-        tolerances = np.stack([each.tolerances for each in self.readings.values()], axis=-1)
-        return self.start.tally(decisions - tolerances[:, None]).argmax(axis=-1)
-
-    def _values(self, readings: Readings, points: tiles.Points) -> Floats:
-        start, support = self.start, np.flatnonzero(readings.thetas.any(axis=0))
-        centres, effort = (
-            tiles.Points(start.rows.store.X, readings.slots[support]),
-            Effort(threads=start.settings.threads),
-        )
-        values = tiles.expand(start.kernel, centres, readings.thetas[:, support], points, effort)
-        return values + readings.intercepts[:, None]
+    def _decisions(self, X: Floats) -> Floats:
+        """Cs × rows × machines."""
+        source, context = self.start.source, WorkContext(threads=self.start.settings.threads)
+        points, machines = source.over(checked_inputs(X, self.start.rows.width)), []
+        for slots, thetas, _, intercepts, tolerances in self.solutions.values():
+            values = source.at(slots).expand(thetas, points, context) + intercepts[:, None]
+            machines.append(self.start.formulation.rounded(values, tolerances[:, None]))
+        return np.stack(machines, axis=-1)
 
 
-def _is_bounded(state: State, pair: Pair) -> bool:
-    """Whether any θ is at its bound. If none is, a higher C changes nothing."""
-    (places, theta, _, _), costs = state.part(pair), state.problems[pair].costs
-    return bool((abs(theta) >= np.where(theta > 0, costs.up, costs.down) * state.rows.weights[places]).any())
+def _formulation_at(state: State, C: float) -> Formulation:
+    return type(state.formulation)(replace(state.settings, C=C), state.rows)
+
+
+def _changes_with_C(state: State, pair: Pair) -> bool:
+    """A higher C changes nothing unless some θ is at its bound, or Σθ grows with C."""
+    places, theta, _, _ = state.part(pair)
+    is_bounded = (np.abs(states_of(theta, *state.bounds(pair, places))) == ERROR).any()
+    return bool(is_bounded or state.problems[pair].costs.total)

@@ -1,44 +1,63 @@
-"""The programme's variables, and the KKT conditions that say when it is solved."""
+"""The programme's variables, and the KKT conditions that say when it is solved.
 
-from typing import NamedTuple
+The solver states the conditions here only. `idsvmr.model.certificate` checks its answers independently.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.compiling import compiled, inner, reduction
+from idsvmr.base.compiling import Index, compiled, inner, reduction
 from idsvmr.base.vectors import rank, unrank
+
+#: The sets: θ is 0, between 0 and its bound, or at its bound. A row's *state* is its set times θ's sign.
+OTHER, SUPPORT, ERROR = range(3)
+SETS = "OSE"
 
 
 class Costs(NamedTuple):
-    """Row i has the bounds −down · Variables.down[i] ≤ θ ≤ up · Variables.up[i]. In regression both are C."""
+    """The numbers of a programme that all its rows share."""
 
-    up: float
-    down: float
+    up: float  # times a row's own `up`, the upper bound of its θ
+    down: float  # times a row's own `down`, minus the lower bound
     epsilon: float
+    total: float = 0.0  # what Σθ must be
+
+    def bounds(self, up: Any, down: Any) -> tuple[Any, Any]:
+        """lo and hi, for a row or for arrays of them."""
+        return -self.down * down, self.up * up
+
+    def times(self, factor: float) -> "Costs":
+        """The costs when C is this many times as large."""
+        return Costs(factor * self.up, factor * self.down, self.epsilon, factor * self.total)
 
     def toward(self, goal: "Costs", t: float) -> "Costs":
         return goal if t == 1 else Costs(*(a + t * (b - a) for a, b in zip(self, goal, strict=True)))
 
 
+bounds = inner(Costs.bounds)  # the same, for compiled code
+
+
 class Variables(NamedTuple):
     """One entry per row. An index into these arrays is a *position*."""
 
-    slot: Ints  # the row's place in the matrix of inputs
+    slot: Ints  # the row's index in the matrix of inputs
     y: Floats
     up: Floats  # the row's weight if θ may be positive, else 0
     down: Floats  # the same for a negative θ. A forgotten row has both at 0
     diagonal: Floats  # k(x, x)
     theta: Floats
     f: Floats  # Kθ
-    lag: Floats  # how far new targets or a new kernel have moved h since θ was solved
+    h_shift: Floats  # how far a new target or a new kernel has moved h since θ was solved
     member: NDArray[np.bool_]  # whether the row is in S
 
     @classmethod
     def zeros(cls, capacity: int) -> "Variables":
         slot, member = np.zeros(capacity, np.int64), np.zeros(capacity, np.bool_)
-        y, up, down, diagonal, theta, f, lag = np.zeros((7, capacity))
-        return cls(slot, y, up, down, diagonal, theta, f, lag, member)
+        y, up, down, diagonal, theta, f, h_shift = np.zeros((7, capacity))
+        return cls(slot, y, up, down, diagonal, theta, f, h_shift, member)
 
 
 class Offset(NamedTuple):
@@ -51,32 +70,35 @@ class Offset(NamedTuple):
         return Offset(self.centre, self.bias + shift)
 
 
-class Survey(NamedTuple):
-    """What one pass over the rows finds."""
+# Where a row's θ is
 
-    y_min: float
-    y_max: float
-    c_max: float
-    kappa: float
-    theta_max: float
-    theta_sum: float  # Σ|θ|
-    astray: int  # rows whose θ is out of bounds, or between them although the row is not in S
-    freedom: float  # how far the θ in S are from their limits, in all
-    least_shift: float  # the conditions hold when w₀ is shifted by at least this...
-    most_shift: float  # ...and at most this
 
-    @property
-    def spread(self) -> float:
-        """R, the targets' range."""
-        return self.y_max - self.y_min
+def is_free(theta: Any, lo: Any, hi: Any) -> Any:
+    """Whether θ is that of a row in S. For a row, or for arrays of them."""
+    return (theta != 0) & (lo < theta) & (theta < hi)
 
-    @property
-    def middle_shift(self) -> float:
-        return (self.least_shift + self.most_shift) / 2
 
-    @property
-    def violation(self) -> float:
-        return max(self.least_shift, -self.most_shift, 0.0)
+_is_free = inner(is_free)
+
+
+def states_of(theta: Floats, lo: Floats, hi: Floats) -> NDArray[np.int8]:
+    return (np.sign(theta) * np.where(is_free(theta, lo, hi), SUPPORT, ERROR)).astype(np.int8)
+
+
+@inner
+def freedom(theta: float, lo: float, hi: float) -> float:
+    """How far θ is from 0 and from its bound, whichever is nearer. Negative if it is past the bound."""
+    return min(abs(theta), hi - theta if theta > 0 else theta - lo)
+
+
+@inner
+def snapped(theta: float, lo: float, hi: float) -> float:
+    """0 or θ's bound, whichever is nearer."""
+    bound = hi if theta > 0 else lo
+    return 0.0 if 2 * abs(theta) < abs(bound) else bound
+
+
+# Where its margin must be
 
 
 @inner
@@ -91,55 +113,111 @@ def margins(v: Variables, positions: Ints, offset: Offset) -> Floats:
 
 @inner
 def limits(theta: float, lo: float, hi: float, epsilon: float) -> tuple[float, float]:
-    """The interval that h must lie in. Below it the objective falls as θ rises; above it, as θ falls."""
+    """The KKT conditions: the floor and the ceiling between which h must lie.
+
+    Below the floor the objective falls as θ rises, and above the ceiling as θ falls.
+    """
     floor = -epsilon if theta >= 0 else epsilon
     ceiling = epsilon if theta <= 0 else -epsilon
     return (floor if theta < hi else -np.inf), (ceiling if theta > lo else np.inf)
 
 
 @inner
-def is_free(theta: float, lo: float, hi: float) -> bool:
-    return (theta != 0) & (lo < theta) & (theta < hi)
-
-
-free_rows = is_free.py_func  # type: ignore[attr-defined]  # the same test, on arrays
-
-
-def survey(v: Variables, count: int, costs: Costs, offset: Offset) -> Survey:
-    return Survey(*_survey(v, count, costs, offset))
+def allowed_shifts(v: Variables, i: int, costs: Costs, offset: Offset) -> tuple[float, float]:
+    """The least and the most that w₀ could be shifted by, with row i meeting the conditions."""
+    lo, hi = bounds(costs, v.up[i], v.down[i])
+    floor, ceiling = limits(v.theta[i], lo, hi, costs.epsilon)
+    h = margin(v.f[i], v.y[i], offset)
+    return floor - h, ceiling - h
 
 
 @compiled
-def _survey(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple:
+def list_allowed_shifts(v: Variables, costs: Costs, offset: Offset, least: Floats, most: Floats) -> None:
+    for i in range(len(least)):
+        least[i], most[i] = allowed_shifts(v, i, costs, offset)
+
+
+@inner
+def with_solution(v: Variables, theta: Floats, f: Floats) -> Variables:
+    return Variables(v.slot, v.y, v.up, v.down, v.diagonal, theta, f, v.h_shift, v.member)
+
+
+@reduction
+def shared_shifts(
+    v: Variables, count: int, costs: Costs, offset: Offset, skipped: Index
+) -> tuple[float, float]:
+    """The shifts of w₀ that every row but one allows. There are some exactly if θ is the solution."""
+    least, most = bottom, top = rank(-np.inf), rank(np.inf)
+    for i in range(count):
+        low, high = allowed_shifts(v, i, costs, offset)
+        least = max(least, rank(low) if i != skipped else bottom)
+        most = min(most, rank(high) if i != skipped else top)
+    return unrank(least), unrank(most)
+
+
+# The test of every row
+
+
+class Scan(NamedTuple):
+    """What one pass over a machine's rows finds."""
+
+    y_min: float
+    y_max: float
+    spread: float  # R, the scale of the margins: the targets' range, or the most that `Costs.total` adds to f
+    c_max: float
+    kappa: float
+    theta_max: float
+    theta_norm: float  # Σ|θ|
+    misplaced: int  # rows whose θ is out of bounds, or does not agree with whether they are listed in S
+    freedom: float  # the sum of every θ's
+    least_shift: float  # the conditions hold when w₀ is shifted by at least this...
+    most_shift: float  # ...and at most this
+
+    @classmethod
+    def of(cls, v: Variables, count: int, costs: Costs, offset: Offset) -> "Scan":
+        return cls(*_scan(v, count, costs, offset))
+
+    @property
+    def middle_shift(self) -> float:
+        return (self.least_shift + self.most_shift) / 2
+
+    @property
+    def violation(self) -> float:
+        return max(self.least_shift, -self.most_shift, 0.0)
+
+
+@compiled
+def _scan(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple:
     return _extents(v, count, costs) + _violations(v, count, costs, offset)
 
 
 @reduction
-def _extents(v: Variables, count: int, costs: Costs) -> tuple[float, float, float, float, float, float]:
+def _extents(v: Variables, count: int, costs: Costs) -> tuple[float, ...]:
     y_min, y_max = top, bottom = rank(np.inf), rank(-np.inf)
-    c_max = kappa = theta_max = rank(0.0)
-    theta_sum = 0.0
+    c_max = diagonal_max = theta_max = rank(0.0)
+    theta_norm = 0.0
     for i in range(count):
-        c, size = max(costs.up * v.up[i], costs.down * v.down[i]), abs(v.theta[i])
+        lo, hi = bounds(costs, v.up[i], v.down[i])
+        c, size = max(hi, -lo), abs(v.theta[i])
         y, diagonal = rank(v.y[i]), rank(v.diagonal[i])
         y_min = min(y_min, y if c > 0 else top)
         y_max = max(y_max, y if c > 0 else bottom)
-        kappa = max(kappa, diagonal if c + size > 0 else 0)
+        diagonal_max = max(diagonal_max, diagonal if c + size > 0 else 0)
         c_max = max(c_max, rank(c))
         theta_max = max(theta_max, rank(size))
-        theta_sum += size
-    return unrank(y_min), unrank(y_max), unrank(c_max), unrank(kappa) or 1.0, unrank(theta_max), theta_sum
+        theta_norm += size
+    low, high, kappa = unrank(y_min), unrank(y_max), unrank(diagonal_max) or 1.0
+    spread = max(high - low, kappa * abs(costs.total))
+    return low, high, spread, unrank(c_max), kappa, unrank(theta_max), theta_norm
 
 
 @reduction
 def _violations(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple[int, float, float, float]:
-    astray, freedom, least, most = 0, 0.0, rank(-np.inf), rank(np.inf)
+    misplaced, total_freedom, least, most = 0, 0.0, rank(-np.inf), rank(np.inf)
     for i in range(count):
-        theta, lo, hi = v.theta[i], -costs.down * v.down[i], costs.up * v.up[i]
-        astray += (theta < lo) | (theta > hi) | (is_free(theta, lo, hi) != v.member[i])
-        freedom += min(abs(theta), hi - theta if theta > 0 else theta - lo)
-        floor, ceiling = limits(theta, lo, hi, costs.epsilon)
-        h = margin(v.f[i], v.y[i], offset)
-        least = max(least, rank(floor - h))
-        most = min(most, rank(ceiling - h))
-    return astray, freedom, unrank(least), unrank(most)
+        theta, (lo, hi) = v.theta[i], bounds(costs, v.up[i], v.down[i])
+        misplaced += (theta < lo) | (theta > hi) | (_is_free(theta, lo, hi) != v.member[i])
+        total_freedom += freedom(theta, lo, hi)
+        low, high = allowed_shifts(v, i, costs, offset)
+        least, most = max(least, rank(low)), min(most, rank(high))
+    return misplaced, total_freedom, unrank(least), unrank(most)

@@ -16,7 +16,7 @@ from idsvmr.base.vectors import add_multiple, dot
 from idsvmr.solver.tolerances import RIDGE
 
 MAX_SUPPORT = 15_000  # the factor and the kernel block of that many rows take 4 GB
-_PANEL = 64
+_PANEL = 64  # rows that `factorise` finishes at a time
 
 
 class Factor(NamedTuple):
@@ -30,8 +30,8 @@ class Factor(NamedTuple):
     @classmethod
     def with_room_for(cls, size: int, kappa: float) -> "Factor":
         require_room_for(size)
-        room = (size + 16 + min(size // 4, 256)) | 7
-        room += 9 if room % 16 == 15 else 1  # an odd number of cache lines, or columns would share a set
+        # Each row takes an odd number of cache lines, of 8 values, or a column's entries would evict others.
+        room = 8 * (((size + 16 + min(size // 4, 256)) // 8 + 1) | 1)
         return cls(np.zeros((room, room)), np.zeros(room), np.zeros(room, np.int64), kappa)
 
     def enlarged(self, size: int) -> "Factor":
@@ -50,7 +50,7 @@ def require_room_for(size: int) -> None:
 
 
 def factorise(
-    block: Callable[[Ints, Ints, Floats], None], members: Ints, kappa: float, beat: Callable[[], None]
+    block: Callable[[Ints, Ints, Floats], None], members: Ints, kappa: float, allow_cancel: Callable[[], None]
 ) -> Factor:
     """Factor from scratch, a panel of rows at a time, so that K_SS is never held and Ctrl-C is heard.
 
@@ -61,7 +61,7 @@ def factorise(
     factor.members[:size] = members
     R = factor.R
     for top in range(0, size, _PANEL):
-        beat()
+        allow_cancel()
         end = min(top + _PANEL, size)
         panel = np.empty((end - top, size - top))
         block(members[top:end], members[top:], panel)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from idsvmr import storage
 from idsvmr.analysis.leave_one_out import loo_predict
-from idsvmr.analysis.tracing.trace import Trace
+from idsvmr.analysis.tracing import Trace, traced
 from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.io.table import OTHER_COLUMNS, Kind, TableError, shown
@@ -19,7 +19,7 @@ from idsvmr.model.learner import Learner
 from idsvmr.model.rows import check_distinct, checked_weights
 from idsvmr.model.settings import Settings
 from idsvmr.model.state import EmptyModelError, State
-from idsvmr.solver.effort import Report
+from idsvmr.solver import Report
 from idsvmr.tables import matching, records
 from idsvmr.tables.conversion import Data
 from idsvmr.tables.encoding.encoder import Encoder
@@ -113,10 +113,7 @@ class TableModel:
     def decision_function(self, data: Data | TableRows) -> Floats:
         """As in scikit-learn: one value a row for two classes, else a score for each class."""
         held = self.held
-        state, X = held.state, self._encoded(held, data)
-        if len(state.solutions) > 1:
-            return state.scores(X, self._learner.callback)
-        return state.decisions(X, self._learner.callback)[:, 0]
+        return held.state.scores(self._encoded(held, data), self._learner.callback)
 
     def loo_predict(self) -> NDArray[Any]:
         """For each row held, the prediction of the model without it. Ranges and labels stay as they are."""
@@ -139,7 +136,7 @@ class TableModel:
 
     def trace(self) -> AbstractContextManager[Trace]:
         """Record every migration of the calls made within ``with``, as the estimators do."""
-        return self._learner.trace()
+        return traced(self._learner)
 
     def ids_where(self, name: str, value: Any) -> Ids:
         """The ids of the rows with this value, or any of these, in a column that is learned from or kept."""
@@ -274,7 +271,11 @@ class TableModel:
         return self.dumps() if self._held else asdict(self.settings)
 
     def __setstate__(self, saved: Any) -> None:
-        vars(self).update(vars(self.loads(saved) if isinstance(saved, bytes) else type(self)(**saved)))
+        if isinstance(saved, bytes):
+            model = self.loads(saved)
+        else:  # in a pickle of format 1, None stands for any default
+            model = type(self)(**{name: value for name, value in saved.items() if value is not None})
+        vars(self).update(vars(model))
 
     def __repr__(self) -> str:
         given = (

@@ -20,6 +20,10 @@ from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.state import TableState
 
 KIND = "TableModel"
+# The rest are read back from the columns' roles, or from the solver's settings.
+_OWN_SETTINGS = [
+    name for name in TableSettings.__annotations__ if name not in ("target", "task", "key", "keep")
+]
 
 
 def to_record(held: TableState) -> Record:
@@ -29,14 +33,7 @@ def to_record(held: TableState) -> Record:
             column._asdict() | {"labels": labels}
             for column, labels in zip(rows.columns, rows.labels, strict=True)
         ],
-        "settings": {
-            "ignore": settings.ignore,
-            "ranges": settings.ranges,
-            "scale": bool(settings.scale),
-            "C": float(settings.C),
-            "epsilon": float(settings.epsilon),
-            "gamma": settings.gamma if isinstance(settings.gamma, str) else float(settings.gamma),
-        },
+        "settings": {name: records.plain(getattr(settings, name)) for name in _OWN_SETTINGS},
     }
     arrays = {"cells": rows.cells, "row_weights": rows.weights}
     return Record(KIND, record.fields | {"table": table}, record.arrays | arrays)

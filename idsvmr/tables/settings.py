@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from idsvmr.base.options import one_or_many
+from idsvmr.base.declaring import declarations, setting
+from idsvmr.base.options import Option, OptionError, one_or_many
+from idsvmr.model.settings import CheckedSettings
 
 Task = Literal["regression", "classification"]
 
@@ -13,9 +15,16 @@ Task = Literal["regression", "classification"]
 ROLES = ("target", "task", "ignore", "key", "keep")
 
 
-@dataclass(frozen=True)
-class TableSettings:
-    """C and epsilon apply to the scaled target: unless ``scale`` is off, epsilon is a share of its range."""
+def _inherited(name: str, default: Any, more_help: str = "", more_words: tuple[str, ...] = ()) -> Any:
+    """One of the estimators' settings, with a default that suits scaled columns."""
+    declared = declarations(CheckedSettings)[name]
+    values = declared.values._replace(words=more_words + declared.values.words)
+    return setting(default, f"{declared.help} {more_help}".rstrip(), values)
+
+
+@dataclass(kw_only=True)
+class TableSettings(CheckedSettings):
+    """The estimators' settings, and what to do with the columns. C and epsilon apply to the scaled target."""
 
     target: str | None = None  #: by default the last column that has no other role and is no date
     task: Task | None = None  #: by default guessed from the target
@@ -24,18 +33,12 @@ class TableSettings:
     keep: tuple[str, ...] = ()  #: columns that are stored, but not learned from
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  #: in place of those of the rows
     scale: bool = True
-    window: int | None = None
-    kernel: str = "rbf"
-    C: float = 6.0
-    epsilon: float = 0.01
-    gamma: float | str = "root"  #: a number, "root" (2 / √inputs), or the estimators' "auto" or "scale"
-    degree: int = 3
-    coef0: float = 0.0
-    class_weight: Any = None
-    cache_size: float | None = None
-    n_jobs: int | None = None
+    C: float = _inherited("C", 6.0)
+    epsilon: float = _inherited("epsilon", 0.01, "With scaling, it is a share of the target's range.")
+    gamma: float | str = _inherited("gamma", "root", "root is 2 / sqrt(inputs).", ("root",))
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for role in ("ignore", "keep"):
             object.__setattr__(self, role, tuple(map(str, one_or_many(getattr(self, role)))))
         for role in ("target", "key"):
@@ -48,6 +51,11 @@ class TableSettings:
             if not 0 < high - low < math.inf:
                 raise ValueError(f"the range of {name!r} must run from a lower number to a higher one")
         if ranges and not self.scale:
-            raise ValueError("a range has no effect without scaling; leave out --range or --no-scale")
+            raise OptionError(
+                "a range has no effect without scaling; leave out ",
+                Option("ranges"),
+                " or ",
+                Option("scale", False),
+            )
         if self.task not in (None, "regression", "classification"):
             raise ValueError(f"the task is regression or classification, not {self.task!r}")

@@ -28,7 +28,7 @@ class TableState(NamedTuple):
         width = len(schema.columns)
         rows = TableRows(schema.columns, np.empty((width, 0)), ((),) * width, np.empty(0))
         encoder = Encoder.fit(rows, settings)
-        return cls(settings, rows, encoder, Learner(encoder.solver_settings(settings)).state)
+        return cls(settings, rows, encoder, State.empty(encoder.solver_settings(settings)))
 
     def moved(
         self,

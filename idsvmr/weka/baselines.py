@@ -18,6 +18,7 @@ from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.base.text import counted
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
+from idsvmr.kernels.definitions import KERNELS
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.tuning import search as tuning
@@ -143,8 +144,10 @@ class Artmap(Baseline):
 class BatchSVR(Baseline):
     def _untrained(self) -> Any:
         settings, nu = self._settings, self._options["nu"]
-        shared = {name: getattr(settings, name) for name in ("kernel", "C", "degree", "coef0")}
-        shared["gamma"] = self._encoder.solver_settings(settings).gamma
+        ours = vars(self._encoder.solver_settings(settings))
+        shared = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)} | {
+            "C": settings.C
+        }
         return NuSVR(nu=nu, **shared) if nu else SVR(epsilon=settings.epsilon, **shared)
 
     def _grids(self, rows: TableRows) -> list[Grid]:
@@ -160,6 +163,6 @@ class BatchSVR(Baseline):
 
     def _description(self) -> tuple[str, dict[str, Any], str]:
         svr, tube = self._estimator, "nu" if self._options["nu"] else "epsilon"
-        kernel = summaries.kernel_settings(svr.kernel, svr.gamma, svr.degree, svr.coef0)
+        kernel = {name: getattr(svr, name) for name in ("kernel", *KERNELS[svr.kernel].settings)}
         settings = {"C": svr.C, tube: getattr(svr, tube), **kernel}
         return f"LIBSVM's {tube}-SVR", settings, counted(len(svr.support_), "support vector")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base.arrays import Floats
+from idsvmr.base.arrays import Floats, Ints
 from idsvmr.base.progress import Progress
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import TableRows
@@ -84,7 +84,9 @@ class Machine:
         places = [labels.index(label) for label in state.classes.tolist()]
         if len(places) > 1:
             decisions = state.decisions(X, progress)
-            distributions[:, places] = _distributions(decisions, state.tally(decisions))
+            distributions[:, places] = _distributions(
+                decisions, state.classes.searchsorted(state.formulation.predict(decisions)), len(places)
+            )
         else:
             distributions[:, places] = 1.0
         return distributions
@@ -112,17 +114,17 @@ class Machine:
         return summaries.machine_summary(self._name, self._model, tuned=self._tuned_at > 0)
 
 
-def _distributions(decisions: Floats, votes: Floats) -> Floats:
+def _distributions(decisions: Floats, winners: Ints, classes: int) -> Floats:
     """A softmax of each class's decision value against its strongest rival.
 
     With two classes that is a logistic curve of the decision value. With more, a class that beats every
     rival has the only positive margin; where none does, the vote still names the likeliest.
     """
-    margins = np.full(votes.shape, np.inf)
-    for values, (first, second) in zip(decisions.T, combinations(range(votes.shape[1]), 2), strict=True):
+    margins = np.full((len(winners), classes), np.inf)
+    for values, (first, second) in zip(decisions.T, combinations(range(classes), 2), strict=True):
         np.minimum(margins[:, first], -values, out=margins[:, first])
         np.minimum(margins[:, second], values, out=margins[:, second])
     top = margins.max(axis=1, keepdims=True)
-    margins[np.arange(len(votes)), votes.argmax(axis=1)] = top[:, 0] + _LEAD
+    margins[np.arange(len(winners)), winners] = top[:, 0] + _LEAD
     shares = np.exp(margins - top)
     return shares / shares.sum(axis=1, keepdims=True)

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from idsvmr.base.arrays import Floats
+from idsvmr.base.declaring import declarations
 from idsvmr.base.progress import Progress
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.settings import TableSettings, Task
 from idsvmr.weka.header import Header
+from idsvmr.weka.options import spelled
 
 
 class Model(Protocol):
@@ -28,19 +30,11 @@ class Model(Protocol):
 
 
 def table_settings(header: Header, options: Mapping[str, Any]) -> TableSettings:
-    given = {name: options[name] for name in ("kernel", "C", "epsilon", "degree", "coef0") if name in options}
-    return TableSettings(
-        target=header.target,
-        task="classification" if header.classifies else "regression",
-        scale=not options.get("no-scale"),
-        window=options.get("window") or None,
-        gamma=_gamma(options.get("gamma", TableSettings.gamma)),
-        **given,
-    )
-
-
-def _gamma(text: str) -> float | str:
-    try:
-        return text if text in ("root", "auto", "scale") else float(text)
-    except ValueError:
-        raise ValueError(f"-gamma takes a number, root, auto or scale, not {text!r}") from None
+    """Each option that is named like a declared setting gives that setting. Java has 0 for no window."""
+    given = {
+        name: each.parse(value) if isinstance(value, str) else value
+        for name, each in declarations(TableSettings).items()
+        if (value := options.get(spelled(name))) is not None and (name, value) != ("window", 0)
+    }
+    task: Task = "classification" if header.classifies else "regression"
+    return TableSettings(target=header.target, task=task, scale=not options.get("no-scale"), **given)

@@ -1,6 +1,7 @@
 """The text that Weka shows for a trained model."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from idsvmr.base.text import counted
 from idsvmr.tables.model import TableModel
@@ -29,7 +30,7 @@ def without_rows(name: str) -> str:
     return f"{name}: The model holds no rows to learn from.\n"
 
 
-def settings_line(settings: Mapping[str, float | str], tuned: bool) -> str:
+def settings_line(settings: Mapping[str, Any], tuned: bool) -> str:
     """
     >>> settings_line({"C": 2.0, "kernel": "rbf", "gamma": 2 / 3}, tuned=True)
     'C = 2, kernel = rbf, gamma = 0.6667 (tuned by cross-validation)'
@@ -44,12 +45,6 @@ def _rounded(value: float) -> str:
     return f"{float(f'{value:.4g}'):g}"
 
 
-def kernel_settings(kernel: str, gamma: float, degree: int, coef0: float) -> dict[str, float | str]:
-    """Those that the kernel uses."""
-    used: dict[str, dict[str, float]] = {"linear": {}, "rbf": {"gamma": gamma}}
-    return {"kernel": kernel, **used.get(kernel, {"gamma": gamma, "degree": degree, "coef0": coef0})}
-
-
 def set_sizes(model: TableModel) -> dict[str, int]:
     sets = model.sets_
     return {name: int((sets == name).sum()) for name in _SETS}
@@ -60,7 +55,7 @@ def machine_summary(name: str, model: TableModel, tuned: bool) -> str:
         return without_rows(name)
     settings, task, sizes = model.settings, model.schema.task, set_sizes(model)
     costs = {"C": settings.C} | ({"epsilon": settings.epsilon} if task == "regression" else {})
-    kernel = kernel_settings(settings.kernel, model.state.gamma, settings.degree, settings.coef0)
+    kernel = {"kernel": settings.kernel, **model.state.kernel.settings}
     facts = {
         "Target": model.schema.target,
         "Settings": settings_line({**costs, **kernel}, tuned),

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from idsvmr.weka import protocol
+from idsvmr.weka.options import in_weka_terms
 from idsvmr.weka.protocol import Frame, Kind
 
 
@@ -79,7 +80,7 @@ def _reply(answer: Callable[..., Frame], job: Job) -> Frame:
     except Cancelled:
         reply = Frame(Kind.CANCELLED)
     except (ValueError, MemoryError, OSError) as error:
-        reply = Frame(Kind.REFUSED, text=f"{str(error).rstrip('.') or 'out of memory'}.")
+        reply = Frame(Kind.REFUSED, text=f"{in_weka_terms(error).rstrip('.') or 'out of memory'}.")
     except Exception as error:
         traceback.print_exc()
         reply = Frame(Kind.REFUSED, text=f"an unexpected {error!r}; Weka's console has the details.")

@@ -15,7 +15,7 @@ class Step(NamedTuple):
 
 def direction(frame, driving):
     """β and γ, when the θ outside S change at the rates `driving`: equations 19 and 20, or 24 and 25."""
-    Q, S = gram(frame.kernel, frame.X, frame.X), frame.sets == "S"
+    Q, S = gram(frame.source.kernel, frame.X, frame.X), frame.sets == "S"
     ones = np.ones((1, S.sum()))
     bordered = np.block([[np.zeros((1, 1)), ones], [ones.T, Q[np.ix_(S, S)]]])
     beta = -np.linalg.inv(bordered) @ np.r_[driving.sum(), Q[S] @ driving]

@@ -15,7 +15,7 @@ def gram(kernel, A, B):
 
 
 def margins(frame):
-    return gram(frame.kernel, frame.X, frame.X) @ frame.theta + frame.w0 - frame.y
+    return gram(frame.source.kernel, frame.X, frame.X) @ frame.theta + frame.w0 - frame.y
 
 
 def kkt_faults(frame):

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from idsvmr import IncrementalSVC, IncrementalSVR
 from idsvmr.analysis.c_path import c_path, result
-from idsvmr.solver.path import follower as follower
+from idsvmr.solver.path import follower
 from tests.analysis.plain import hard_case
 from tests.support import sources
 from tests.support.certificate import Machine, Rows, machines, programmes

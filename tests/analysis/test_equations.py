@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from idsvmr.analysis.tracing import traced
 from tests.analysis import paper
 from tests.analysis.plain import fitted, gram, margins, sample
 
@@ -54,7 +55,7 @@ def test_adding_a_row_follows_equations_19_and_20(task):
     seen = Counter()
     for rng, learner in models(task):
         for _ in range(8):
-            with learner.trace() as trace:
+            with traced(learner) as trace:
                 learner.update(add=sample(rng, 1, task))
             goal = -np.sign(margins(trace.model_at(0, 0))[-1]) * learner.state.settings.C
             seen += assert_follows_the_paper(trace, "θc", lambda at, goal=goal: paper.step_of_a_row(at, goal))
@@ -67,7 +68,7 @@ def test_forgetting_a_row_follows_equations_19_and_20(task):
     for rng, learner in models(task):
         start = learner.state
         for row in rng.permutation(start.ids)[:10]:
-            with learner.trace() as trace:
+            with traced(learner) as trace:
                 learner.update(forget=[row])
             learner.state = start
             seen += assert_follows_the_paper(trace, "θc", lambda at: paper.step_of_a_row(at, 0))
@@ -81,7 +82,7 @@ def test_moving_c_follows_equations_24_and_25(task, factor):
     for _, learner in models(task):
         settings = learner.state.settings
         goal = factor * settings.C
-        with learner.trace() as trace:
+        with traced(learner) as trace:
             learner.update(replace(settings, C=goal))
         seen += assert_follows_the_paper(trace, "C", lambda at, goal=goal: paper.step_of_C(at, goal))
         assert sum(event.step for event in trace if event.unit == "C") == pytest.approx(goal - settings.C)

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 import numpy as np
 import pytest
 
+from idsvmr.analysis.tracing import traced
 from idsvmr.model.rows import Amendment
 from tests.analysis.plain import assert_optimal, fitted, kkt_faults, margins, sample
 
@@ -90,7 +91,7 @@ def walk(seed, task, tied, steps=25):
     )
     for _ in range(steps):
         before = learner.state
-        with learner.trace() as trace:
+        with traced(learner) as trace:
             learner.update(**random_update(rng, before, tied, classes))
         assert_sound(trace, before, learner.state)
         for k, event in enumerate(trace):
@@ -113,7 +114,7 @@ def test_random_updates(task, tied, seed):
 def test_a_frame_agrees_with_plain_numpy_and_notices_a_fault(task):
     rng = np.random.default_rng(0)
     learner = fitted(sample(rng, 40, task), task)
-    with learner.trace() as trace:
+    with traced(learner) as trace:
         learner.update(add=sample(rng, 5, task))
     frame = trace.model_at(2, 0.5)
     assert frame.h == pytest.approx(margins(frame), abs=1e-12)
@@ -130,7 +131,7 @@ def test_rounds_bring_in_the_violators_of_the_round_before(task):
     rng = np.random.default_rng(1)
     learner = fitted(sample(rng, 40, task), task, C=3.0)
     before = learner.state
-    with learner.trace(rounds=10) as trace:
+    with traced(learner, rounds=10) as trace:
         learner.update(add=sample(rng, 60, task))
     assert_sound(trace, before, learner.state)
     rounds = [k for k, event in enumerate(trace) if event.kind == "round"]

@@ -12,8 +12,8 @@ from sklearn.svm import SVR
 
 from idsvmr import IncrementalSVC, IncrementalSVR
 from idsvmr.analysis.leave_one_out import loo_decisions
-from idsvmr.solver.effort import Effort
-from idsvmr.solver.removal import trial, unlearning
+from idsvmr.base.progress import WorkContext
+from idsvmr.solver.removal import batches, unlearning
 from tests.analysis.plain import hard_case
 from tests.support import sources
 from tests.support.tasks import REGRESSION, TWO_CLASSES
@@ -31,7 +31,7 @@ def assert_as_refits(model, X, y, weights, rows=None):
     two_classes = state.settings.classifies and len(state.problems) == 1
     if two_classes:
         (pair,), decisions = state.problems, np.full(len(y), np.inf)
-        decisions[state.part(pair).places] = loo_decisions(state, pair, Effort())
+        decisions[state.part(pair).places] = loo_decisions(state, pair, WorkContext())
     for i, refit in refits(model, X, y, weights, rows):
         (expected,) = refit.predict(X[[i]])
         if state.settings.classifies:
@@ -50,22 +50,22 @@ def test_hard_data(task, seed):
 
 @pytest.mark.parametrize("task", [REGRESSION, TWO_CLASSES], ids=lambda task: task.name)
 def test_many_rows_need_several_boundary_sets_and_hardly_any_update(task, monkeypatch):
-    (X, y), run, runs = task.rows(1200), trial.Trial.run, []
+    (X, y), run, runs = task.rows(1200), batches.BatchRemover.run, []
     model = task.model(C=300.0, gamma=10.0, n_jobs=2).fit(X, y)
-    monkeypatch.setattr(trial.Trial, "run", lambda *given: runs.append(given[1]) or run(*given))
-    monkeypatch.setattr(unlearning, "settle", Mock(wraps=unlearning.settle))
+    monkeypatch.setattr(batches.BatchRemover, "run", lambda *given: runs.append(given[1]) or run(*given))
+    monkeypatch.setattr(unlearning, "solve", Mock(wraps=unlearning.solve))
     model.loo_predict()
-    assert unlearning.settle.call_count <= 2
+    assert unlearning.solve.call_count <= 2
     assert_as_refits(model, X, y, np.ones(len(y)), [*runs[0][:2], *runs[1][:3]])
 
 
 def test_an_empty_s_needs_updates_only_for_the_ends_of_its_interval(monkeypatch):
     X, y = REGRESSION.rows(30)
     model = IncrementalSVR(C=1e-3).fit(X, y)
-    monkeypatch.setattr(unlearning, "settle", Mock(wraps=unlearning.settle))
+    monkeypatch.setattr(unlearning, "solve", Mock(wraps=unlearning.solve))
     assert_as_refits(model, X, y, np.ones(30))
     assert "S" not in model.sets_
-    assert unlearning.settle.call_count <= 2 < len(model.support_)
+    assert unlearning.solve.call_count <= 2 < len(model.support_)
 
 
 def test_w0_is_in_the_middle_when_every_row_is_at_a_bound():
@@ -92,7 +92,7 @@ def test_libsvm_agrees():
 def test_paths_that_fail_are_solved_as_updates(task, monkeypatch):
     X, y = task.rows(30)
     model = task.model(C=5.0).fit(X, y)
-    monkeypatch.setattr(trial, "certificate", lambda found: -np.inf)
+    monkeypatch.setattr(batches, "tolerance", lambda scan: -np.inf)
     assert_as_refits(model, X, y, np.ones(30))
 
 

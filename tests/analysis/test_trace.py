@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from idsvmr import IncrementalSVR
-from idsvmr.analysis.tracing import Event, witness
-from idsvmr.solver.path import follower as path
+from idsvmr.analysis.tracing import Event, observer
+from idsvmr.solver.path import follower
 from tests.support.processes import ROOT
 from tests.support.tasks import REGRESSION, THREE_CLASSES
 
@@ -112,12 +112,12 @@ def test_a_step_stores_no_more_than_s():
 
 
 def test_nothing_watches_when_tracing_is_off(monkeypatch):
-    model, follow, calls = REGRESSION.model().fit(*REGRESSION.rows(60)), path.follow, []
+    model, follow, calls = REGRESSION.model().fit(*REGRESSION.rows(60)), follower.follow, []
     with model.trace() as events:
         model.retune(C=2.0)
     count = len(events)
-    monkeypatch.setattr(witness.Witness, "__init__", lambda *_: pytest.fail("a witness was made"))
-    monkeypatch.setattr(path, "follow", lambda *given: calls.append(1) or follow(*given))
+    monkeypatch.setattr(observer.TraceObserver, "__init__", lambda *_: pytest.fail("an observer was made"))
+    monkeypatch.setattr(follower, "follow", lambda *given: calls.append(1) or follow(*given))
     model.retune(C=20.0)
     assert model.report_.steps > 5 * len(calls)
     assert len(events) == count

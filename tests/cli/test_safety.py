@@ -18,7 +18,7 @@ cli.run(sys.argv[1:])
 """
 CAPPED = """
 import resource, sys, psutil
-import idsvmr.cli, idsvmr.tables.model, idsvmr.tables.reading
+import idsvmr.cli, idsvmr.tables.model, idsvmr.io.reading
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**29, resource.RLIM_INFINITY))
 sys.exit(idsvmr.cli.run(sys.argv[1:]))
 """

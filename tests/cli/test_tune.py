@@ -58,7 +58,7 @@ def test_inputs_that_say_nothing_are_pointed_out(idsvmr):
     [
         (["-C", "1;10"], "-C takes numbers with commas"),
         (["--gamma", "1,nan"], "gamma must be"),
-        (["--kernel", "rfb"], "kernel must be one of"),
+        (["--kernel", "rfb"], "kernel must be 'rbf', 'linear' or 'poly'"),
         (["--kernel", "linear", "--gamma", "1"], "gamma cannot be tuned"),
         (["--plot", "curves.doc"], "must end in .png"),
         (["--plot", "notes.png"], "is not a figure"),

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import numpy as np
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.kernels.values import NAMES
 from idsvmr.replay.frames import CANDIDATE, ERROR, OTHER, SUPPORT
 from tests.support import certificate
 
@@ -13,8 +12,8 @@ TOLERANCE = 1e-6
 
 
 def decision(frame, pair, X):
-    machine, (kind, gamma, coef0, degree) = frame.machines[pair], frame.kernel
-    kernel = certificate.Kernel(NAMES[kind], gamma, degree, coef0)
+    machine, ours = frame.machines[pair], frame.kernel
+    kernel = certificate.Kernel(ours.name, ours.gamma, ours.degree, ours.coef0)
     return kernel(np.asarray(X, float), frame.X[machine.rows]) @ machine.theta + machine.intercept
 
 

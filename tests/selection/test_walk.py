@@ -11,7 +11,7 @@ from idsvmr.model.learner import Learner
 from idsvmr.model.rows import Batch
 from idsvmr.model.settings import Settings
 from idsvmr.selection.walk import Walk
-from idsvmr.solver.path import sweep
+from idsvmr.solver import sweeping
 
 
 def fitted(options, batch, C):
@@ -64,8 +64,8 @@ def smooth(count):
 
 @pytest.fixture
 def updates(monkeypatch):
-    calls, settle = [], sweep.settle
-    monkeypatch.setattr(sweep, "settle", lambda *given: calls.append(given[1].up) or settle(*given))
+    calls, solve = [], sweeping.solve
+    monkeypatch.setattr(sweeping, "solve", lambda *given: calls.append(given[1].up) or solve(*given))
     return calls
 
 
@@ -81,10 +81,10 @@ def test_a_large_model_is_updated(updates):
 
 @pytest.mark.parametrize("fault", [1 - 1e-6, 0], ids=["wrong", "missing"])
 def test_wrong_or_missing_readings_are_solved_again(updates, monkeypatch, fault):
-    def misread(leg, times, thetas, read=sweep._read_thetas):
-        read(leg, times, thetas)
+    def misread(path, times, thetas, read=sweeping._read_thetas):
+        read(path, times, thetas)
         thetas[2] *= fault
 
-    monkeypatch.setattr(sweep, "_read_thetas", misread)
+    monkeypatch.setattr(sweeping, "_read_thetas", misread)
     check_walk(Settings(gamma=1), smooth(80), [0.1, 1, 2, 3])
     assert updates == [2]

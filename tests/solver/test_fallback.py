@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from idsvmr.solver import factor
-from idsvmr.solver.path import follower as path
-from idsvmr.solver.path.round import Leg
+from idsvmr.solver.path import follower
+from idsvmr.solver.path.round import Round
 from idsvmr.solver.warm_start import jump
 from tests.support import sources
 from tests.support.twin import refused
@@ -13,19 +13,21 @@ from tests.support.twin import refused
 
 def sabotage(monkeypatch, status, times, steps=2):
     """Stop the next paths after a few steps, as if the follower had returned `status`."""
-    follow, left = Leg.follow, iter(range(times))
+    follow, left = Round.follow, iter(range(times))
 
-    def stopping(leg, *arguments):
+    def stopping(path, *arguments):
         if next(left, None) is None:
-            return follow(leg, *arguments)
-        path.follow(leg.boundary, leg.cursors, leg.factor, leg.machine.kernel, leg.machine.X, steps)
+            return follow(path, *arguments)
+        follower.follow(
+            path.boundary, path.cursors, path.factor, path.machine.rows.kernel, path.machine.rows.X, steps
+        )
         return status
 
-    monkeypatch.setattr(Leg, "follow", stopping)
+    monkeypatch.setattr(Round, "follow", stopping)
 
 
 @pytest.mark.parametrize("times", [2, 3])
-@pytest.mark.parametrize("status", [path.CYCLING, path.NOT_FINITE], ids=["cycling", "not finite"])
+@pytest.mark.parametrize("status", [follower.CYCLING, follower.NOT_FINITE], ids=["cycling", "not finite"])
 @pytest.mark.parametrize("source", [sources.smooth, sources.survey])
 def test_the_fallback_reaches_the_exact_model(task, source, status, times, monkeypatch):
     twin = task.twin(C=3.0).fit(*task.rows(100, source=source))
@@ -39,20 +41,20 @@ def test_the_fallback_reaches_the_exact_model(task, source, status, times, monke
 def test_if_every_way_fails_the_call_ends_and_changes_nothing(task, monkeypatch):
     twin, batch = task.twin(100, C=3.0), task.rows(30, seed=1)
     with monkeypatch.context() as patch, refused(twin.model, match="No exact solution"):
-        sabotage(patch, path.CYCLING, 1000, steps=0)
+        sabotage(patch, follower.CYCLING, 1000, steps=0)
         twin.model.partial_fit(*batch)
     twin.partial_fit(*batch).check()
 
 
 def test_a_spoiled_factor_is_noticed(task, monkeypatch):
-    twin, follow, once = task.twin(100, C=10.0, gamma=5.0), Leg.follow, iter([True])
+    twin, follow, once = task.twin(100, C=10.0, gamma=5.0), Round.follow, iter([True])
 
-    def spoiling(leg, *arguments):
+    def spoiling(path, *arguments):
         if next(once, False):
-            leg.factor.R[:] *= np.random.default_rng(0).uniform(0.7, 1.3, leg.factor.R.shape)
-        return follow(leg, *arguments)
+            path.factor.R[:] *= np.random.default_rng(0).uniform(0.7, 1.3, path.factor.R.shape)
+        return follow(path, *arguments)
 
-    monkeypatch.setattr(Leg, "follow", spoiling)
+    monkeypatch.setattr(Round, "follow", spoiling)
     twin.partial_fit(*task.rows(10, seed=1)).check()
     assert not any(once)
 

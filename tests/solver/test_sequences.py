@@ -29,6 +29,12 @@ def test_a_path_that_needed_a_coarse_slack_is_polished_afterwards():
 
 def test_compiled_code_stays_inside_its_arrays():
     """Compiled code has no bounds checks unless it is compiled again with them."""
-    chosen = "(random_sequence and (grid or wide)) or test_fallback or test_malformed_records"
-    output = python("-m", "pytest", "tests/solver", "tests/estimators", "-k", chosen, NUMBA_BOUNDSCHECK="1")
-    assert " passed" in output
+    whole = [
+        "solver/test_fallback",
+        "model/test_malformed_records",
+        "analysis/test_loo",
+        "selection/test_walk",
+    ]
+    files = [f"tests/{name}.py" for name in (*whole, "solver/test_sequences")]
+    chosen = "not test_sequences or (random_sequence and (grid or wide))"
+    assert " passed" in python("-m", "pytest", *files, "-k", chosen, NUMBA_BOUNDSCHECK="1")

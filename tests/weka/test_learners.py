@@ -125,7 +125,7 @@ def test_the_likeliest_class_is_the_one_voted_for_even_in_a_tie():
     frame = frame_for("OBSVM", 600)
     frame["y"] = pd.Categorical(np.random.default_rng(0).choice(list("edcba"), 600), list("edcba"))
     reference = TableModel().fit(frame[:100])
-    votes = np.sort(reference.state.tally(reference.state.decisions(reference.encode(frame))))
+    votes = np.sort(reference.decision_function(frame).round())
     assert (votes[:, -1] == votes[:, -2]).any()
     assert_predicts_like(trained("OBSVM", frame[:100]), reference, frame)
 

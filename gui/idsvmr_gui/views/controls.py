@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
-from idsvmr.kernels.values import NAMES
+from idsvmr.kernels.definitions import NAMES
 from idsvmr.replay.c_paths import C_RANGE
 from idsvmr.replay.edits import SYMBOLS
 from idsvmr.replay.scene import Scene

@@ -1,7 +1,7 @@
 """The straight pieces of a C path.
 
 While every θ is at 0 or at a bound, w₀ may lie anywhere in an interval. The solver then holds it still, or
-lets an end of the interval push it. A fit has the middle, so such a *rigid* stretch is laid again.
+lets an end of the interval push it. A fit has the middle, so such a *rigid* stretch is computed again.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.analysis.tracing import Frame
-from idsvmr.analysis.tracing.courses import standing_at
-from idsvmr.analysis.tracing.segment import Course, Segment, Sparse, States, between
+from idsvmr.analysis.tracing.segment import RoundPath, Segment, SparseValues, States, between
+from idsvmr.analysis.tracing.translating import stationary_at
 from idsvmr.base.arrays import Floats
+from idsvmr.model import certificate
 from idsvmr.model.state import State
-from idsvmr.solver.path.follower import ERROR
+from idsvmr.solver import ERROR
 
 _BRIEF = 1e-12  # of C: a step that changes neither C nor any θ by more is a tie
 
@@ -29,34 +30,36 @@ class Piece(NamedTuple):
 
     @classmethod
     def of(cls, segment: Segment) -> "Piece":
-        return cls(segment, *(between(*segment.course.Cs, t) for t in segment.ts))
+        return cls(segment, *(between(*segment.path.Cs, t) for t in segment.ts))
 
     @classmethod
     def at(cls, state: State) -> "Piece":
         """A piece of no length, at the state's only machine."""
         (pair,) = state.problems
-        return cls.of(standing_at(state, pair))
+        return cls.of(stationary_at(state, pair))
 
     def moves(self) -> bool:
+        """Whether it is more than a tie, in which rows change set while nothing else changes."""
         segment, least = self.segment, _BRIEF * self.high
         if self.high - self.low > least or (self.high > self.low and segment.ts[1] == 1):
             return True
-        if segment.dtheta is None or segment.course.Cs[0] == segment.course.Cs[1]:
+        if segment.dtheta is None or segment.path.Cs[0] == segment.path.Cs[1]:
             return False
         return segment.dt * np.abs(segment.dtheta).max(initial=0.0) > least
 
     def states(self) -> States:
-        return self.segment.course.states_after(self.segment.moves[0])
+        return self.segment.path.states_after(self.segment.moves[0])
 
     def is_rigid(self) -> bool:
-        segment, course = self.segment, self.segment.course
+        """Whether C grows with every θ at 0 or a bound, but for rounding."""
+        segment, path = self.segment, self.segment.path
         where, theta = segment.support
         if segment.dtheta is not None:
             theta = theta + segment.dt / 2 * segment.dtheta
-        costs = course.costs[0].toward(course.costs[1], between(*segment.ts, 0.5))
-        bounds = np.where(theta > 0, costs.up * course.cast.up[where], costs.down * course.cast.down[where])
-        freedom = np.minimum(np.abs(theta), bounds - np.abs(theta)).sum()
-        return self.high > self.low and bool(freedom <= course.slack.balance + course.slack.theta)
+        costs = path.costs[0].toward(path.costs[1], between(*segment.ts, 0.5))
+        lo, hi = path.traced.bounds(costs, where)
+        freedom = np.minimum(np.abs(theta), np.where(theta > 0, hi - theta, theta - lo)).sum()
+        return self.high > self.low and bool(freedom <= path.slack.balance + path.slack.theta)
 
 
 def pieces_of(steps: Iterable[Piece]) -> list[list[Piece]]:
@@ -72,23 +75,23 @@ def pieces_of(steps: Iterable[Piece]) -> list[list[Piece]]:
 
 
 def _continues(before: Piece, after: Piece) -> bool:
-    """Whether the walk only paused between the two."""
-    paused = before.segment.course is not after.segment.course and before.high == after.low < after.high
+    """Whether no row migrates between the two: one update of C ended there, and the next began."""
+    paused = before.segment.path is not after.segment.path and before.high == after.low < after.high
     return paused and before.low < before.high and np.array_equal(before.states(), after.states())
 
 
 def _centred(run: list[Piece]) -> Iterator[Piece]:
     """θ is C times a constant, so each row's limit on w₀ is a line in C. Follow the tightest two."""
     low, high, last = run[0].low, run[-1].high, run[-1].segment
-    cast, costs, frame = last.course.cast, last.course.costs[1], last.frame(0.5)
+    traced, costs, frame = last.path.traced, last.path.costs[1], last.frame(0.5)
     at_bound = np.abs(frame.theta) > np.where(frame.theta > 0, frame.hi, -frame.lo) / 2
     states = (np.sign(frame.theta) * at_bound * ERROR).astype(np.int8)
 
     def straight(Cs: tuple[float, float], w0s: tuple[float, float]) -> Piece:
-        start, end = (
-            costs._replace(up=costs.up * g, down=costs.down * g) for g in np.divide(Cs, last.course.Cs[1])
+        start, end = map(costs.times, np.divide(Cs, last.path.Cs[1]))
+        return Piece.of(
+            Segment(RoundPath(traced, (start, end), Cs, states), (0, 0), (0.0, 1.0), w0s, SparseValues())
         )
-        return Piece.of(Segment(Course(cast, (start, end), Cs, states), (0, 0), (0.0, 1.0), w0s, Sparse()))
 
     floors, ceilings = _limits_on_w0(straight((high, high), (0.0, 0.0)).segment.frame(1.0))
     corners = np.sort([*floors.corners(low, high), *ceilings.corners(low, high), high])
@@ -121,10 +124,8 @@ class _Lines(NamedTuple):
 
 def _limits_on_w0(frame: Frame) -> tuple[_Lines, _Lines]:
     """What w₀ must be above, and what −w₀ must be above."""
-    theta, y, epsilon = frame.theta, frame.y, frame.epsilon
-    slopes, rises, falls = frame.expand(theta / frame.C, frame.points), theta < frame.hi, theta > frame.lo
-    floors, ceilings = (
-        y - np.where(theta >= 0, epsilon, -epsilon),
-        y + np.where(theta <= 0, epsilon, -epsilon),
-    )
-    return _Lines(floors[rises], -slopes[rises]), _Lines(-ceilings[falls], slopes[falls])
+    least, most = certificate.allowed_shifts(
+        frame.theta, frame.lo, frame.hi, -frame.y, frame.epsilon
+    )  # at f = 0
+    slopes, floored, capped = frame.times_kernel(frame.theta / frame.C), np.isfinite(least), np.isfinite(most)
+    return _Lines(least[floored], -slopes[floored]), _Lines(-most[capped], slopes[capped])

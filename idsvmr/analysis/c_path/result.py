@@ -46,7 +46,7 @@ class CPath:
         self._pieces = [piece for stretch in stretches for piece in stretch]
         first, ends = self._pieces[0], [stretch[-1] for stretch in stretches]
         self._points = [(first.segment, 0.0), *((end.segment, 1.0) for end in ends)]
-        self.pair, self.ids = pair, first.segment.course.cast.ids.copy()
+        self.pair, self.ids = pair, first.segment.path.traced.ids.copy()
         self.Cs = np.array([first.low, *(end.high for end in ends)])
         self.w0 = np.array([first.segment.w0s[0], *(end.segment.w0s[1] for end in ends)])
 

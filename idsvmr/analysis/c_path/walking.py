@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from idsvmr.analysis.c_path.pieces import Piece, pieces_of
 from idsvmr.analysis.c_path.result import CPath
-from idsvmr.base.progress import Progress
-from idsvmr.model.formulations import Pair, class_weights
+from idsvmr.analysis.tracing import traced
+from idsvmr.base.progress import Progress, WorkContext
+from idsvmr.model.formulations import Pair
 from idsvmr.model.learner import Learner
-from idsvmr.model.settings import Settings
 from idsvmr.model.state import EmptyModelError, State
-from idsvmr.solver.effort import Effort
 
 _STAGE = "following C"
 _STRIDE = 4.0  # C grows by this factor between checks of every row, so that rounding cannot grow with it
@@ -21,7 +20,7 @@ _LEAP = 1e-9  # of C: the first try at getting past ties on which the path stall
 def c_path(state: State, low: float, high: float, progress: Progress | None = None) -> dict[Pair, CPath]:
     """The path of each machine from C = `low` to `high`, with the state's rows and other settings."""
     _check(state, low, high)
-    efforts = (Effort(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
+    efforts = (WorkContext(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
     return {pair: _walk(state, pair, low, high, next(efforts)) for pair in state.problems}
 
 
@@ -33,7 +32,7 @@ def path_of(state: State, low: float, high: float, pair: Pair, progress: Progres
         example = next(iter(state.problems))
         wanted = f"two of the classes, such as {example!r}" if example else "None in regression"
         raise ValueError(f"pair must be {wanted}, not {pair!r}.")
-    return _walk(state, named[0], low, high, Effort(progress))
+    return _walk(state, named[0], low, high, WorkContext(progress))
 
 
 def _check(state: State, low: float, high: float) -> None:
@@ -45,28 +44,20 @@ def _check(state: State, low: float, high: float) -> None:
         )
 
 
-def _walk(state: State, pair: Pair, low: float, high: float, effort: Effort) -> CPath:
+def _walk(state: State, pair: Pair, low: float, high: float, context: WorkContext) -> CPath:
     learner = Learner.of(state)
-    with learner.progress(lambda *_: effort.beat()):
-        effort.tick(_STAGE, 0.0)
-        learner.update(replace(_only(state, pair), C=low))
-        return CPath(pair, pieces_of(_steps(learner, float(low), float(high), effort)))
+    with learner.progress(lambda *_: context.allow_cancel()):
+        context.advance(_STAGE, 0.0)
+        learner.update(replace(state.formulation.settings_for_only(pair), C=low))
+        return CPath(pair, pieces_of(_steps(learner, float(low), float(high), context)))
 
 
-def _only(state: State, pair: Pair) -> Settings:
-    """Settings under which this machine is as it was, and there is no other."""
-    if pair is None or state.rows.labels is None:
-        return state.settings
-    factors = zip(state.rows.labels.tolist(), class_weights(state.settings, state.rows).tolist(), strict=True)
-    return replace(state.settings, class_weight={label: each * (label in pair) for label, each in factors})
-
-
-def _steps(learner: Learner, low: float, high: float, effort: Effort) -> Iterator[Piece]:
+def _steps(learner: Learner, low: float, high: float, context: WorkContext) -> Iterator[Piece]:
     C, leap = low, _LEAP
     while high > C:
-        effort.tick(_STAGE, math.log(C / low) / math.log(high / low))
+        context.advance(_STAGE, math.log(C / low) / math.log(high / low))
         goal = min(C * _STRIDE, high)
-        with learner.trace() as trace:
+        with traced(learner) as trace:
             learner.update(replace(learner.state.settings, C=goal))
         for event, segment, _ in trace.entries:
             piece = Piece.of(segment)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.kernels import tiles
-from idsvmr.kernels.values import Kernel
+from idsvmr.base.progress import WorkContext
+from idsvmr.kernels.source import KernelSource
+from idsvmr.model import certificate
 from idsvmr.model.rows import checked_inputs
-from idsvmr.solver.effort import Effort
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,35 +31,30 @@ class Frame:
     w0: float
     C: float
     epsilon: float
-    kernel: Kernel
-    points: tiles.Points
+    source: KernelSource
 
     @property
     def X(self) -> Floats:
-        return self.points.X[self.points.slots]
+        return self.source.X[self.source.slots]
 
     @cached_property
     def h(self) -> Floats:
         """The margins g(x) − y, computed from the rows."""
-        return self.expand(self.theta, self.points) + (self.w0 - self.y)
+        return self.times_kernel(self.theta) + (self.w0 - self.y)
 
     def decision(self, X: ArrayLike) -> Floats:
         """g(x) for each row of X."""
-        return self.expand(self.theta, tiles.every_row(checked_inputs(X, self.points.X.shape[1]))) + self.w0
+        points = self.source.over(checked_inputs(X, self.source.X.shape[1]))
+        return self.source.expand(self.theta, points, WorkContext()) + self.w0
 
-    def expand(self, factors: Floats, points: tiles.Points) -> Floats:
-        """Σⱼ factors[j] · k(xⱼ, x) at each of these points."""
-        used = factors.nonzero()[0]
-        return tiles.expand(self.kernel, self.points.part(used), factors[used], points, Effort())
+    def times_kernel(self, factors: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """K[rows] @ factors"""
+        return self.source.expand(factors, self.source.part(rows), WorkContext())
 
     def allowed_shifts(self) -> tuple[float, float]:
         """The least and the most that w₀ could be shifted by, for the `exact` rows to meet the conditions."""
-        floors = np.where(self.theta >= 0, -self.epsilon, self.epsilon) - self.h
-        ceilings = np.where(self.theta <= 0, self.epsilon, -self.epsilon) - self.h
-        return (
-            float(floors[self.exact & (self.theta < self.hi)].max(initial=-np.inf)),
-            float(ceilings[self.exact & (self.theta > self.lo)].min(initial=np.inf)),
-        )
+        least, most = certificate.allowed_shifts(self.theta, self.lo, self.hi, self.h, self.epsilon)
+        return float(least[self.exact].max(initial=-np.inf)), float(most[self.exact].min(initial=np.inf))
 
     def kkt_violation(self) -> float:
         """How far the margin of any `exact` row is from where its θ requires it to be."""

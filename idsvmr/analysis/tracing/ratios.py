@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from idsvmr.analysis.tracing.events import Event
 from idsvmr.analysis.tracing.frames import Frame
-from idsvmr.analysis.tracing.segment import DRIVEN, LETTERS, Segment, at_bounds
+from idsvmr.analysis.tracing.segment import LETTERS, MOVING, Segment, at_bounds
 from idsvmr.base.arrays import Floats
-from idsvmr.solver.path.follower import ERROR, OTHER, SUPPORT
+from idsvmr.solver import ERROR, OTHER, SUPPORT
 
 _TIE = 1e-9  # of the whole move
 
@@ -29,25 +29,25 @@ class Competitor(NamedTuple):
 
 
 class _Limit(NamedTuple):
-    """A limit that some rows may reach."""
+    """A limit that some `rows` may reach, to join the set `target`. Arrays have an entry for every row."""
 
     rows: NDArray[np.bool_]
-    room: Floats
-    speed: Floats
+    distance: Floats
+    speed: Floats  # at which the distance shrinks
     slack: float
     target: str
 
 
 def competitors(segment: Segment, event: Event) -> list[Competitor]:
-    if event.bookkeeping or (segment.dtheta is None and not segment.way):
+    if event.bookkeeping or (segment.dtheta is None and not segment.shift_sign):
         return []
-    frame, scale = segment.frame(0.0), segment.way or segment.course.scale
-    taken = abs(event.step) if segment.way else segment.dt
+    frame, scale = segment.frame(0.0), segment.shift_sign or segment.path.scale
+    taken = abs(event.step) if segment.shift_sign else segment.dt
     found = []
-    for rows, room, speed, slack, target in _limits(segment, frame):
+    for rows, distance, speed, slack, target in _limits(segment, frame):
         # As in the solver, a rate that is only rounding brings no row to a limit.
-        for i in np.flatnonzero(rows & (speed > slack + _TIE * room)):
-            step, tied = max(room[i], 0.0) / speed[i] * scale, room[i] - speed[i] * taken <= 3 * slack
+        for i in np.flatnonzero(rows & (speed > slack + _TIE * distance)):
+            step, tied = max(distance[i], 0.0) / speed[i] * scale, distance[i] - speed[i] * taken <= 3 * slack
             found.append(
                 Competitor(int(frame.ids[i]), str(frame.sets[i]), target, float(step), False, bool(tied))
             )
@@ -56,7 +56,7 @@ def competitors(segment: Segment, event: Event) -> list[Competitor]:
         index = next((k for k, each in enumerate(found) if _describes(each, event)), None)
         if index is not None:
             del found[index]
-        if not segment.way:
+        if not segment.shift_sign:
             found.append(_arrival(segment, frame))
     found.insert(0, Competitor(event.row, event.source, event.target, event.step, True, False))
     return sorted(found, key=lambda each: abs(each.step))
@@ -68,21 +68,21 @@ def _describes(competitor: Competitor, event: Event) -> bool:
 
 
 def _arrival(segment: Segment, frame: Frame) -> Competitor:
-    driven, left = np.flatnonzero(frame.sets == LETTERS[DRIVEN]), 1 - segment.ts[0]
-    end = Competitor(None, None, None, left * segment.course.scale, False, left - segment.dt <= _TIE)
+    driven, left = np.flatnonzero(frame.sets == LETTERS[MOVING]), 1 - segment.ts[0]
+    end = Competitor(None, None, None, left * segment.path.scale, False, left - segment.dt <= _TIE)
     if len(driven) != 1:
         return end
     target = "O" if frame.forgotten[driven[0]] else "E"
-    return end._replace(row=int(frame.ids[driven[0]]), source=LETTERS[DRIVEN], target=target)
+    return end._replace(row=int(frame.ids[driven[0]]), source=LETTERS[MOVING], target=target)
 
 
 def _limits(segment: Segment, frame: Frame) -> list[_Limit]:
     """Sections 3 to 5 of the paper."""
-    course, (dtheta, dh) = segment.course, segment.rates(frame)
-    states, slack = course.states_after(segment.moves[0]), course.slack
-    side, members, (lo_end, hi_end) = np.sign(states), np.abs(states) == SUPPORT, course.bounds(1.0)
-    depsilon = 0.0 if segment.way else course.costs[1].epsilon - course.costs[0].epsilon
-    dh, others = dh + segment.way, (states == OTHER) & frame.exact
+    path, (dtheta, dh) = segment.path, segment.rates(frame)
+    states, slack = path.states_after(segment.moves[0]), path.slack
+    side, members, (lo_end, hi_end) = np.sign(states), np.abs(states) == SUPPORT, path.bounds(1.0)
+    depsilon = 0.0 if segment.shift_sign else path.costs[1].epsilon - path.costs[0].epsilon
+    dh, others = dh + segment.shift_sign, (states == OTHER) & frame.exact
     errors = (np.abs(states) >= ERROR) & frame.exact
     bound, dbound = at_bounds(states, frame.lo, frame.hi), at_bounds(states, *segment.bound_rates())
     return [

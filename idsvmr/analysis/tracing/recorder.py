@@ -1,15 +1,32 @@
 """Keeps traces in step with a learner: a call's events count only while its result stands."""
 
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import NamedTuple
 
+from idsvmr.analysis.tracing.observer import TraceObserver, emptied
 from idsvmr.analysis.tracing.trace import Entry, Trace
-from idsvmr.analysis.tracing.witness import Witness, emptied
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Pair
+from idsvmr.model.learner import Learner
 from idsvmr.model.state import State
-from idsvmr.solver.machine import Machine
+from idsvmr.solver import Machine
+
+
+@contextmanager
+def traced(learner: Learner, rounds: int | None = None) -> Iterator[Trace]:
+    """Record every step of the updates made within `with`. One that fails or is undone leaves no events.
+
+    The solver watches every row, unless `rounds` gives the number that it should train on first.
+    """
+    outer = learner.listener
+    learner.listener = recorder = Recorder(rounds, outer if isinstance(outer, Recorder) else None)
+    try:
+        yield recorder.trace
+    finally:
+        learner.listener = outer
 
 
 class _Call(NamedTuple):
@@ -18,7 +35,7 @@ class _Call(NamedTuple):
 
 
 class Recorder:
-    """Fills one trace, and those of the `with` blocks around it."""
+    """A learner's `Listener`. It fills one trace, and those of the `with` blocks around it."""
 
     def __init__(self, rounds: int | None, outer: "Recorder | None") -> None:
         if rounds is not None and (
@@ -37,13 +54,11 @@ class Recorder:
         lost = [pair for pair in change.before.problems if pair not in change.after.problems]
         self._change, self._pending = change, [emptied(change.before, pair) for pair in lost]
 
-    def observer(self, pair: Pair, machine: Machine) -> Witness:
-        """Something to watch this pair's machine, which has been edited and is about to be solved."""
+    def observer(self, pair: Pair, machine: Machine) -> TraceObserver:
         assert self._change is not None
-        return Witness(self._change, pair, machine, self._rounds, self._pending)
+        return TraceObserver(self._change, pair, machine, self._rounds, self._pending)
 
     def moved(self, old: State, new: State) -> None:
-        """The learner's state is replaced, by the result of the call begun or by an earlier state."""
         change, pending, self._change, self._pending = self._change, self._pending, None, []
         if change and change.after is new:
             self._commit(old, pending)

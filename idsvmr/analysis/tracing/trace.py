@@ -11,7 +11,6 @@ from idsvmr.analysis.tracing.events import Event
 from idsvmr.analysis.tracing.frames import Frame
 from idsvmr.analysis.tracing.segment import Segment
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.kernels import tiles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +75,7 @@ class Trace(Sequence[Event]):
     def rates(self, k: int) -> Rates:
         """The direction of event k. A shift moves w₀ and every margin alike (equation 26)."""
         event, segment, _ = self.entries[k]
-        frame, scale = segment.frame(0.0), segment.course.scale
+        frame, scale = segment.frame(0.0), segment.path.scale
         dtheta, dh = segment.rates(frame)
         if event.kind == "shift":
             return Rates(frame.ids, dtheta, 1.0, np.ones(len(dh)), event.unit)
@@ -90,10 +89,10 @@ class Trace(Sequence[Event]):
     def conditioning(self, k: int) -> float:
         """The condition number of K_SS + κ11ᵀ, which the solver factors for event k. 1 if S is empty."""
         segment = self.entries[k].segment
-        cast, members = segment.course.cast, segment.support.where
+        traced, members = segment.path.traced, segment.support.where
         if not len(members):
             return 1.0
-        K = tiles.matrix(cast.kernel, cast.points.part(members), cast.points.part(members))
+        K = traced.source.part(members).matrix(traced.source.part(members))
         spectrum = np.linalg.eigvalsh(K + (K.diagonal().max() or 1.0))
         return float(spectrum[-1] / spectrum[0]) if spectrum[0] > 0 else math.inf
 

@@ -1,21 +1,21 @@
 """Arguments and options that several commands take."""
 
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, make_dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from idsvmr.base.declaring import Setting, declarations
 from idsvmr.base.text import label_text
+from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.terminal import busy
 from idsvmr.tables.settings import TableSettings, Task
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Kinds, Table
-
-ALL_CORES = -1
 
 Data = Annotated[
     str, Argument(metavar="DATA", help="An ARFF, CSV, TSV or xlsx file, or - for standard input.")
@@ -37,9 +37,17 @@ _column = partial(_option, "Columns")
 _setting = partial(_option, "Settings")
 
 
-def _with_default(name: str, metavar: str, text: str) -> Any:
-    flag = "-C" if name == "C" else f"--{name}"
-    return _setting(metavar, f"{text} A new model has {label_text(getattr(TableSettings, name))}.", flag)
+_OFFERED = {name: each for name, each in declarations(TableSettings).items() if name != "cache_size"}
+_DEFAULTS: dict[str, Any] = {"n_jobs": -1}  # where a command's differs from a table model's
+
+
+def _declared(each: Setting) -> tuple[str, Any, None]:
+    """A dataclass field for a setting. If it takes words, it is typed as text, for `Setting.parse`."""
+    (_, kind, _, words), default = each.values, _DEFAULTS.get(each.name, each.default)
+    letter = {float: ["X"], int: ["N"]}.get(kind or str, [])
+    text = each.help + ("" if default is None else f" A new model has {label_text(default)}.")
+    option = _setting("|".join([*letter, *(word or "none" for word in words)]), text, flag(each.name))
+    return each.name, Annotated[(str if words else kind) | None, option], None  # type: ignore[operator]
 
 
 def _given(options: Any) -> dict[str, Any]:
@@ -76,35 +84,19 @@ class Reading:
             return read_table(data, kinds=kinds, **self.given())
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """The settings that a fitted model can change."""
+_Declared: Any = make_dataclass("Declared", map(_declared, _OFFERED.values()), frozen=True)
 
-    C: Annotated[float | None, _with_default("C", "X", "The cost of an error.")] = None
-    epsilon: Annotated[
-        float | None,
-        _with_default("epsilon", "X", "The error that costs nothing, as a share of the target's range."),
-    ] = None
-    gamma: Annotated[
-        str | None,
-        _with_default("gamma", "X", "A number, root (2 / sqrt(inputs)), auto (1 / inputs) or scale."),
-    ] = None
-    kernel: Annotated[str | None, _with_default("kernel", "NAME", "rbf, linear or poly.")] = None
-    degree: Annotated[int | None, _with_default("degree", "N", "The degree of poly.")] = None
-    coef0: Annotated[float | None, _with_default("coef0", "X", "The constant of poly.")] = None
-    window: Annotated[str | None, _setting("N", "Hold only the newest N rows; none holds all.")] = None
-    n_jobs: Annotated[int | None, _setting("N", "Threads; by default -1, all cores.", "--threads")] = None
+
+@dataclass(frozen=True)
+class Tuning(_Declared):
+    """The settings that a fitted model can change: an option for each that is declared."""
 
     def given(self) -> dict[str, Any]:
         """The options that were typed, as keywords of `TableSettings`."""
-        given = _given(self)
-        if self.gamma not in (None, "root", "auto", "scale"):
-            given["gamma"] = _parsed(float, given["gamma"], "--gamma takes a number, root, auto or scale")
-        if self.window == "none":
-            given["window"] = None
-        elif self.window is not None:
-            given["window"] = _parsed(int, self.window, "--window takes a number of rows, or none")
-        return given
+        return {
+            name: _OFFERED[name].parse(value) if name in _OFFERED and isinstance(value, str) else value
+            for name, value in _given(self).items()
+        }
 
 
 @dataclass(frozen=True)
@@ -125,9 +117,6 @@ class Fitting(Tuning):
         list[str] | None, _column("NAME=LO:HI", "Scale this column by a fixed range. Repeatable.", "--range")
     ] = None
     no_scale: Annotated[bool, _column(None, "Do not scale numbers to [0, 1].", "--no-scale")] = False
-    class_weight: Annotated[
-        Literal["balanced"] | None, _setting("balanced", "Give each class the same total weight.")
-    ] = None
 
     def given(self) -> dict[str, Any]:
         given = super().given()
@@ -138,20 +127,12 @@ class Fitting(Tuning):
         return given
 
     def settings(self, **defaults: Any) -> TableSettings:
-        defaults.setdefault("n_jobs", ALL_CORES)
-        return TableSettings(**defaults | self.given())
+        return TableSettings(**_DEFAULTS | defaults | self.given())
 
     def kinds(self) -> "Kinds":
         """Columns that are not learned from are read as text, so that nothing in them is refused or lost."""
         names = [*(self.ignore or ()), *(self.keep or ()), *([self.key] if self.key else ())]
         return dict.fromkeys(names, "nominal")
-
-
-def _parsed(number: type[float], text: str, rule: str) -> float:
-    try:
-        return number(text)
-    except ValueError:
-        raise ValueError(f"{rule}, not {text!r}") from None
 
 
 def _range(text: str) -> tuple[str, tuple[float, float]]:

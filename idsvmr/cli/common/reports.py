@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from idsvmr.base.declaring import declarations
 from idsvmr.base.text import counted, label_text
 from idsvmr.cli.common.terminal import aligned, say
+from idsvmr.model.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from idsvmr.tables.state import TableState
 
 _SETS = {"S": "support", "E": "error", "O": "other"}
+_NOT_REPORTED = ("cache_size", "n_jobs")  # they do not affect the model
 _MOST_LISTED = 12
 _HALF_THE_RANGE = 0.5
 
@@ -35,16 +38,12 @@ def model_facts(held: "TableState") -> dict[str, Any]:
         "key": next(iter(names["key"]), None),
         "keep": names["keep"],
         "ignore": settings.ignore,
-        "kernel": settings.kernel,
-        "C": settings.C,
+        **{name: getattr(settings, name) for name in declarations(Settings) if name not in _NOT_REPORTED},
         "epsilon": None if rows.classifies else settings.epsilon,
         "gamma": state.gamma,
-        "degree": settings.degree,
-        "coef0": settings.coef0,
         "class_weight": str(settings.class_weight or "") or None,
         "scale": settings.scale,
         "ranges": settings.ranges,
-        "window": settings.window,
         "notes": model_notes(held),
     }
 
@@ -62,7 +61,6 @@ def model_notes(held: "TableState") -> list[str]:
 
 def model_lines(held: "TableState") -> list[str]:
     facts = model_facts(held)
-    kernel = {"rbf": ["gamma"], "poly": ["gamma", "degree", "coef0"]}.get(facts["kernel"], [])
     tube = (
         f"{facts['epsilon']:g} (±{held.state.settings.epsilon:.4g} in the target)"
         if facts["epsilon"] is not None
@@ -80,7 +78,9 @@ def model_lines(held: "TableState") -> list[str]:
         "sets": ", ".join(
             f"{size:,} in {letter} ({_SETS[letter]})" for letter, size in facts["sets"].items()
         ),
-        "kernel": ", ".join([facts["kernel"], *(f"{name} {facts[name]:.4g}" for name in kernel)]),
+        "kernel": ", ".join(
+            [facts["kernel"], *(f"{name} {value:.4g}" for name, value in held.state.kernel.settings.items())]
+        ),
         "C": f"{facts['C']:g}",
         "epsilon": tube,
         "class weights": facts["class_weight"],

@@ -137,7 +137,7 @@ class _Fold:
         """The fitted estimator at each stop, for a scorer that may ask it anything."""
         for stop, C in enumerate(walk.Cs):
             model: Any = copy.copy(self.model)
-            model.C, model._held = C, Learner.of(walk.state_at(stop))
+            model.C, model._own_learner = C, Learner.of(walk.state_at(stop))
             pipeline = self.search.pipeline
             yield Pipeline([*self.steps, (pipeline.steps[-1][0], model)]) if pipeline else model
 

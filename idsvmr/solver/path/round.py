@@ -3,123 +3,174 @@
 import numpy as np
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.kernels import tiles
-from idsvmr.solver.conditions import Survey
-from idsvmr.solver.effort import Effort
+from idsvmr.base.progress import WorkContext
+from idsvmr.kernels.dense import for_compiled_code
+from idsvmr.solver.conditions import Scan, margins
 from idsvmr.solver.machine import Machine
-from idsvmr.solver.path import boundary
-from idsvmr.solver.path import follower as path
+from idsvmr.solver.path import boundary, follower
 from idsvmr.solver.path.boundary import Move
-from idsvmr.solver.path.follower import CURSOR, NEEDS_ROOM, ROW, RUNNING, Boundary
+from idsvmr.solver.path.follower import (
+    ARRIVED,
+    CURSOR,
+    NEEDS_COLUMN,
+    NEEDS_ROOM,
+    NOBODY,
+    NOT_FINITE,
+    ROW,
+    RUNNING,
+    Boundary,
+)
+from idsvmr.solver.reporting import Members, Observer, PathStep, Report, RoundEnd, RoundStart
+from idsvmr.solver.tolerances import tolerance
 
 _WORK_PER_CALL = 100_000_000  # multiplications, after which Python gets control back
 NO_JITTER = np.empty(0)
 
 
-class Leg:
-    """The path of `move`, on S and the `watched` rows."""
+class Round:
+    """The path of `move`, on S and the `watched` rows. Those start `jitter` away from their limits."""
 
     def __init__(
-        self, machine: Machine, move: Move, found: Survey, watched: Ints, jitter: Floats, effort: Effort
+        self, machine: Machine, move: Move, scan: Scan, watched: Ints, jitter: Floats, context: WorkContext
     ) -> None:
-        self.machine, self.move, self.found, self.effort = machine, move, found, effort
-        self.factor, size = machine.factored(found.kappa, effort), machine.size
+        self.machine, self.move, self.scan, self.context = machine, move, scan, context
+        self.factor, size = machine.factored(scan.kappa, context), machine.size
         positions = np.concatenate((watched, self.factor.members[:size]))
-        width, room = len(positions), len(self.factor.members)
-        reach = min(width, len(watched) + 64 + size // 8)  # with room for members that leave S
+        width, capacity = len(positions), len(self.factor.members)
+        block_width = min(width, len(watched) + 64 + size // 8)  # with room to watch members that leave S
         drive, dh, column, rates = np.empty((4, width))
-        dtheta, halfway, scratch = np.zeros((3, room))
+        dtheta, forward, scratch = np.zeros((3, capacity))
         self.boundary = b = Boundary(
             np.empty(width + 1, ROW),
             np.empty(width, np.int64),
             drive,
             dh,
-            np.empty((room, reach)),
-            np.arange(room),
-            np.arange(len(watched), len(watched) + room),
+            np.empty((capacity, block_width)),
+            np.arange(capacity),
+            np.arange(len(watched), len(watched) + capacity),
             dtheta,
-            halfway,
+            forward,
             column,
             scratch,
         )
         machine.columns.block(machine.rows, positions[len(watched) :], watched, b.block)
-        boundary.depart(machine.v, positions, move, jitter, b, rates)
+        boundary.start_rows(machine.v, positions, move, jitter, b, rates)
         self.cursors = np.zeros(1, CURSOR)
         imbalance = self._drive(positions, rates)
-        boundary.start_cursor(self.cursors, move, imbalance, found.kappa, size, len(watched))
+        boundary.start_cursor(self.cursors, move, imbalance, scan.kappa, size, len(watched))
 
     def _drive(self, positions: Ints, rates: Floats) -> float:
-        """Add the effect of the moving bounds to `drive`. Returns the rate at which they change Σθ."""
+        """Add the moving bounds' effect on h to `drive`. Returns the cursor's `imbalance`."""
         machine, b, start, goal = self.machine, self.boundary, self.move.start, self.move.goal
         up, down = goal.up / start.up, goal.down / start.down
+        uncached = rates  # those whose kernel values must be computed
         if up != 1 or down != 1:
-            b.drive[:] += machine.grown_f(up - 1, down - 1, positions, self.effort)
+            b.drive[:] += machine.grown_f(up - 1, down - 1, positions, self.context)
             watched = len(positions) - machine.size
-            members = positions[watched:]
-            b.drive[:] += machine.columns.product(machine.rows, members, rates[watched:], positions)
-            moving = rates[:watched].nonzero()[0]
-        else:
-            moving = rates.nonzero()[0]
-        if len(moving):
-            rows = tiles.Points(machine.X, b.slots)
-            b.drive[:] += tiles.expand(machine.kernel, rows.part(moving), rates[moving], rows, self.effort)
-        return rates.sum() + (up * machine.excess + (up - down) * (self.found.theta_sum - machine.excess) / 2)
+            b.drive[:] += machine.columns.product(
+                machine.rows, positions[watched:], rates[watched:], positions
+            )
+            uncached = rates[:watched]
+        if len(moving := uncached.nonzero()[0]):
+            rows = machine.rows.at(b.slots)
+            b.drive[:] += rows.part(moving).expand(rates[moving], rows, self.context)
+        total = start.total + machine.excess
+        negative = (self.scan.theta_norm - total) / 2  # Σ|θ| over the negative θ
+        return rates.sum() + (up * total + (up - down) * negative - goal.total)
 
-    def follow(self, one_at_a_time: bool) -> int:
-        """Go as far as the path allows, and return the follower's last status."""
-        machine, effort, at = self.machine, self.effort, self.cursors[0]
-        observer = effort.observer if one_at_a_time else None
+    def run(self, report: Report, observer: Observer | None) -> int:
+        """Train on the boundary set, and return the follower's last status."""
         if observer:
-            observer.departed(machine, self)
+            observer.round_started(self._start())
+        status = self.follow(observer)
+        if status == NOT_FINITE:
+            self.machine.clear()
+            return status
+        self._finish(report)
+        if observer:
+            observer.round_ended(self._end())
+        return status
+
+    def follow(self, observer: Observer | None) -> int:
+        """Go as far as the path allows."""
+        rows, at = self.machine.rows, self.cursors[0]
         while True:
             b = self.boundary
-            steps = (
-                1 if observer else 1 + _WORK_PER_CALL // (len(b.slots) * (len(b.lines) + machine.X.shape[1]))
-            )
-            status = path.follow(b, self.cursors, self.factor, machine.kernel, machine.X, steps)
-            if observer and status in (RUNNING, path.ARRIVED):
-                observer.stepped(machine, self)
-            if status == NEEDS_ROOM:
+            work_per_step = len(b.slots) * (len(b.lines) + rows.X.shape[1])
+            steps = 1 if observer else 1 + _WORK_PER_CALL // work_per_step
+            status = follower.follow(b, self.cursors, self.factor, *for_compiled_code(rows), steps)
+            if observer and status in (RUNNING, ARRIVED):
+                observer.stepped(self._step())
+            if status == NEEDS_COLUMN:
+                b.column[:] = rows.at(b.slots[[at["migrant"]]]).matrix(rows.at(b.slots))[0]
+            elif status == NEEDS_ROOM:
                 self.make_room()
             elif status != RUNNING:
                 return status
-            effort.tick("following the path", float(at["t"]))
+            self.context.advance("following the path", float(at["t"]))
 
     def make_room(self) -> None:
         """Answer NEEDS_ROOM: either S or the watched rows have outgrown the block."""
-        b = self.boundary
-        if self.cursors[0]["size"] == len(b.lines):
-            self._enlarge()
+        b, (size, width) = self.boundary, self.boundary.block.shape
+        if self.cursors[0]["size"] == size:
+            self.factor = self.factor.enlarged(size)
+            capacity, by_member = len(self.factor.members), ("members", "dtheta", "forward", "scratch")
+            longer = {name: np.resize(getattr(b, name), capacity) for name in by_member}
+            lines = np.append(b.lines, np.arange(size, capacity))
+            self.boundary = b._replace(block=np.empty((capacity, width)), lines=lines, **longer)
         else:
-            reach = b.block.shape[1]
-            block = np.empty((len(b.lines), min(len(b.slots), 2 * reach)))
-            block[:, :reach] = b.block
-            self.boundary = b._replace(block=block)
+            self.boundary = b._replace(block=np.empty((size, min(len(b.slots), 2 * width))))
+        self.boundary.block[:size, :width] = b.block
 
-    def _enlarge(self) -> None:
-        b, size = self.boundary, len(self.boundary.lines)
-        self.factor = self.factor.enlarged(size)
-        room = len(self.factor.members)
-        block = np.empty((room, b.block.shape[1]))
-        block[:size] = b.block
-        by_member = ("members", "dtheta", "halfway", "scratch")
-        longer = {name: np.resize(getattr(b, name), room) for name in by_member}
-        self.boundary = b._replace(block=block, lines=np.append(b.lines, np.arange(size, room)), **longer)
-
-    def finish(self) -> None:
+    def _finish(self, report: Report) -> None:
         """Leave the machine at the point reached."""
         machine, b, at, start = self.machine, self.boundary, self.cursors[0], self.move.start
         reached = start.toward(self.move.goal, float(at["t"]))
-        machine.grow_f(reached.up / start.up, reached.down / start.down, self.effort)
+        machine.grow_f(reached.up / start.up, reached.down / start.down, self.context)
         changed, changes = np.empty(len(b.slots), np.int64), np.empty(len(b.slots))
-        listed, machine.excess = boundary.arrive(
+        listed, machine.excess = boundary.write_back(
             machine.v, machine.count, start, reached, b, self.cursors, self.factor, changed, changes
         )
         machine.costs, machine.factor, machine.size = reached, self.factor, int(at["size"])
         machine.offset = machine.offset._replace(bias=float(at["bias"]))
-        machine.move_f(changed[:listed], changes[:listed], self.found, self.effort)
-        report = self.effort.report
+        machine.move_f(changed[:listed], changes[:listed], self.scan, self.context)
         report.boundary_sizes.append(len(b.slots))
         report.steps += int(at["steps"])
         report.shifts += int(at["shifts"])
         report.tally += at["tally"]
+
+    # What an observer is told
+
+    def _members(self) -> Members:
+        rows, members = self.boundary.rows, self.boundary.members[: self.cursors[0]["size"]]
+        return rows["position"][members], rows["theta"][members]
+
+    def _start(self) -> RoundStart:
+        machine, move, rows = self.machine, self.move, self.boundary.rows[:-1]
+        whole = move.start, move.goal, move.slack, tolerance(self.scan), machine.intercept, machine.v.theta
+        y_shifts = margins(machine.v, rows["position"], move.offset) - rows["h"]
+        return RoundStart(
+            *whole, self._members(), rows["position"], rows["state"], rows["lo"], rows["hi"], y_shifts
+        )
+
+    def _step(self) -> PathStep:
+        at = self.cursors[0]
+        return PathStep(
+            t=float(at["t"]),
+            w0=self.machine.offset.centre + float(at["bias"]),
+            members=self._members(),
+            migrant=None if at["migrant"] == NOBODY else int(at["migrant_position"]),
+            state=int(at["new_state"]),
+            shift=None if np.isnan(at["shift"]) else float(at["shift"]),
+            dt=float(at["dt"]),
+            dtheta=self.boundary.dtheta,
+            dw0=float(at["dbias"]),
+        )
+
+    def _end(self) -> RoundEnd:
+        machine, rows, distances = self.machine, self.boundary.rows[:-1], np.empty(self.machine.count)
+        boundary.measure_distances(
+            machine.v, self.move._replace(start=machine.costs, offset=machine.offset), distances
+        )
+        violators = np.flatnonzero(distances < -self.move.slack.accepted)
+        return RoundEnd(self._members(), rows["position"], rows["state"], violators)

@@ -8,51 +8,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.solver.effort import Effort
+from idsvmr.base.progress import WorkContext
 from idsvmr.solver.machine import Machine, Terms
-from idsvmr.solver.removal.trial import Trial
-from idsvmr.solver.rounds import settle
-from idsvmr.solver.warm_start.smo import pressures
+from idsvmr.solver.removal.batches import BatchRemover
+from idsvmr.solver.rounds import solve
 
 _STAGE = "leaving rows out"
 _ROUNDS = 4
 _FEW = 2  # rows that are not worth another round
 
 
-def left_out_values(machine: Machine, wanted: NDArray[np.bool_], effort: Effort) -> Floats:
+def left_out_values(machine: Machine, wanted: NDArray[np.bool_], context: WorkContext) -> Floats:
     """g(x) at each row: for those `wanted`, by the machine without that row. The machine is used up."""
     v, count = machine.v, machine.count
-    values, floors, ceilings = v.f[:count] + sum(machine.offset), np.empty(count), np.empty(count)
-    pressures(v, count, machine.costs, machine.offset, floors, ceilings)
+    values, (least, most) = v.f[:count] + machine.intercept, machine.allowed_shifts()
     supporting = v.theta[:count] != 0
     mattering = supporting.copy()
     if not machine.size:  # two rows end the interval of w₀, and leaving one out moves its middle
-        mattering[[floors.argmin(), ceilings.argmax()]] = True
+        mattering[[least.argmax(), most.argmin()]] = True
     values[wanted & mattering] = np.nan
     total = np.count_nonzero(wanted & mattering)
 
     def report(*_: object) -> None:
-        effort.tick(_STAGE, 1 - np.count_nonzero(np.isnan(values)) / total)
+        context.advance(_STAGE, 1 - np.count_nonzero(np.isnan(values)) / total)
 
-    inner = Effort(report if effort.progress else None, effort.threads)
+    subtask = WorkContext(report if context.progress else None, context.threads)
     if len(pending := np.flatnonzero(wanted & supporting)):
-        trial = Trial(machine, floors, ceilings, inner)
+        remover = BatchRemover(machine, least, most, subtask)
         for _ in range(_ROUNDS):
-            may_improve = trial.run(pending, values)
+            may_improve = remover.run(pending, values)
             pending = pending[np.isnan(values[pending])]
             if len(pending) <= _FEW or not may_improve:
                 break
-    _by_updates(machine, np.flatnonzero(np.isnan(values)), values, inner)
+    _by_updates(machine, np.flatnonzero(np.isnan(values)), values, subtask)
     return values
 
 
-def _by_updates(machine: Machine, positions: Ints, values: Floats, effort: Effort) -> None:
-    """Each update takes one row's weight away, and gives the row before its own back."""
+def _by_updates(machine: Machine, positions: Ints, values: Floats, context: WorkContext) -> None:
+    """Solve without each of these rows in turn. One solve also brings the row before it back."""
     v = machine.v
     for p in positions.tolist():
-        effort.beat()
+        context.allow_cancel()
         row = Terms(v.slot[[p]], v.y[[p]], v.up[[p]], v.down[[p]])
         machine.revise(row._replace(up=np.zeros(1), down=np.zeros(1)))
-        solution = settle(machine, machine.costs, effort)
+        solution = solve(machine, machine.costs, context)
         values[p] = solution.f[p] + solution.intercept
         machine.revise(row)

@@ -1,1 +1,1 @@
-"""Warm."""
+"""Getting near the solution cheaply, where no short path leads to it. Start at `jump`."""

@@ -6,12 +6,13 @@ two labels. A label that no held row has counts as missing.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
+from idsvmr.base.declaring import declarations
 from idsvmr.base.text import counted, number_text
 from idsvmr.io.table import TableError, shown
 from idsvmr.model.settings import Settings
@@ -86,15 +87,13 @@ class Encoder:
     def solver_settings(self, settings: TableSettings) -> Settings:
         """The target stays in its own units. Scaling C and epsilon instead gives the same model, and lets
         the solver follow a path when the range moves."""
-        names = ("kernel", "C", "epsilon", "gamma", "degree", "coef0", "window", "class_weight")
-        given = {name: getattr(settings, name) for name in (*names, "cache_size", "n_jobs")}
+        given = {name: getattr(settings, name) for name in declarations(Settings)}
+        given |= {"C": settings.C * self.target_span, "epsilon": settings.epsilon * self.target_span}
         if settings.gamma == "root":
             given["gamma"] = 2 / math.sqrt(self.width)
         if isinstance(settings.class_weight, Mapping) and self.columns[-1].kind == "nominal":
             given["class_weight"] = {str(label): each for label, each in settings.class_weight.items()}
-        task = "classification" if self.classifies else "regression"
-        unscaled = Settings(task, **{name: value for name, value in given.items() if value is not None})
-        return replace(unscaled, C=settings.C * self.target_span, epsilon=settings.epsilon * self.target_span)
+        return Settings("classification" if self.classifies else "regression", **given)
 
     def encodes_like(self, other: "Encoder") -> bool:
         return self.labels == other.labels and self.numbers.same_as(other.numbers)

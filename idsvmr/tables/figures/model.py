@@ -95,7 +95,7 @@ class _Picture:
         settings, axes = self.held.settings, self.axes
         plots.legend(axes, self.sets, self.names)
         tube = "" if self.held.rows.classifies else f", ε = {settings.epsilon:g}"
-        gamma = "" if settings.kernel == "linear" else f", γ = {self.state.gamma:.3g}"
+        gamma = f", γ = {self.state.gamma:.3g}" if "gamma" in self.state.kernel.settings else ""
         axes.set_title(f"{self.target}: {settings.kernel} kernel, C = {settings.C:g}{tube}{gamma}")
         return _figure(axes)
 

@@ -1,0 +1,79 @@
+"""Declaring a setting as a field of a dataclass, with all that any front end needs to know of it.
+
+>>> @dataclass
+... class Shape:
+...     sides: int | None = setting(3, "How many sides.", Values("a whole number", int, words=(None,)))
+>>> sides = declarations(Shape)["sides"]
+>>> sides.default, sides.parse("4"), sides.parse("none")
+(3, 4, None)
+>>> check(Shape(sides=2.5))
+Traceback (most recent call last):
+ValueError: sides must be None or a whole number, not 2.5.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from idsvmr.base.options import Option, OptionError
+
+_FAMILIES: dict[type, type] = {float: Real, int: Integral, dict: Mapping}  # which take in numpy's types too
+
+
+class Values(NamedTuple):
+    """What a setting may be: one of some `words`, or a value of a `kind` for which a condition `holds`."""
+
+    description: str = ""  # of the latter
+    kind: type | None = None  # float, int or dict
+    holds: Callable[[Any], bool] = lambda _: True
+    words: tuple[str | None, ...] = ()
+
+    def allow(self, value: Any) -> bool:
+        if value is None or isinstance(value, str):
+            return value in self.words
+        if self.kind is None or isinstance(value, bool) or not isinstance(value, _FAMILIES[self.kind]):
+            return False
+        return (self.kind is not float or math.isfinite(value)) and self.holds(value)  # type: ignore[arg-type]
+
+    def listed(self, spell: Callable[[str | None], str] = lambda word: word or "none") -> str:
+        """All of them in a phrase, by default as they would be typed."""
+        *others, last = *map(spell, self.words), *filter(None, [self.description])
+        return f"{', '.join(others)} or {last}" if others else last
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    help: str
+    values: Values
+
+    def parse(self, text: str) -> Any:
+        """The value that a user means by this text. Whether it is in range is left to `check`."""
+        words = {word or "none": word for word in self.values.words}
+        if text in words or self.values.kind not in (float, int):
+            return words.get(text, text)
+        try:
+            return self.values.kind(text)
+        except ValueError:
+            raise OptionError(Option(self.name), f" takes {self.values.listed()}, not {text!r}") from None
+
+
+def setting(default: Any, help: str, values: Values) -> Any:
+    return field(default=default, metadata={"help": help, "values": values})
+
+
+@cache
+def declarations(settings_type: type) -> dict[str, Setting]:
+    """The fields of a dataclass that `setting` made, by name."""
+    declared = (each for each in fields(settings_type) if each.metadata)
+    return {each.name: Setting(each.name, each.default, **each.metadata) for each in declared}
+
+
+def check(settings: Any) -> None:
+    for name, declared in declarations(settings.__class__).items():
+        if not declared.values.allow(value := getattr(settings, name)):
+            raise ValueError(f"{name} must be {declared.values.listed(repr)}, not {value!r}.")
