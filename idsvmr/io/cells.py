@@ -1,6 +1,5 @@
 """Decide what each column of text holds, and convert it or name the cell that stands in the way."""
 
-import shlex
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from idsvmr.base.options import Message, Option
 from idsvmr.io import dates, numerals
 from idsvmr.io.table import OTHER_COLUMNS, Kind, Kinds, ReadOptions, TableError, folded, shown, tidied
 
@@ -70,15 +70,15 @@ class ColumnReader:
         self.orders: dict[str, str] = {}  # likewise, the date order
         self.notes: dict[str, None] = {}  # a set that keeps its order
 
-    def note(self, sentence: str) -> None:
-        self.notes[sentence] = None
+    def note(self, *parts: str | Option) -> None:
+        self.notes[Message(*parts)] = None
 
     def check_names(self, names: Iterable[str]) -> None:
         present = set(map(folded, names))
-        for flag, wanted in (("--text", self.options.text), ("--numeric", self.options.numeric)):
-            for name in wanted:
+        for option in ("text", "numeric"):
+            for name in getattr(self.options, option):
                 if folded(name) not in present:
-                    raise TableError(f"{flag} names {shown(name)}, but the file has no such column")
+                    raise TableError(Option(option), f" names {shown(name)}, but the file has no such column")
 
     def read(self, columns: Iterable[tuple[str, NDArray[Any]]], lines: NDArray[np.int64]) -> dict[str, Any]:
         """Convert named arrays of stripped text."""
@@ -119,7 +119,8 @@ class ColumnReader:
         if not column.texts:
             return None
         if numerals.are_codes(column.texts):
-            self.note(f"Column {shown(column.name)} holds codes, kept as text; --numeric overrides this.")
+            finding = f"Column {shown(column.name)} holds codes, kept as text; "
+            self.note(finding, Option("numeric"), " overrides this.")
             return "nominal"
         if column.is_mostly(numerals.QUANTITY.fullmatch):
             return "numeric"
@@ -142,7 +143,7 @@ class ColumnReader:
         self._check_meaning(column)
         numbers = np.array([*numerals.values(texts, marks[0]), np.nan])
         if np.isinf(numbers).any():
-            self._refuse(column, texts[np.isinf(numbers).argmax()], f"is too large; {self._ways_out(column)}")
+            self._refuse(column, texts[np.isinf(numbers).argmax()], "is too large; ", self._remedy(column))
         return numbers[column.codes]
 
     def _usual_mark(self, column: _Column, text: str) -> str:
@@ -152,20 +153,18 @@ class ColumnReader:
         elif self.unit == "row":  # a sheet's stored numbers say nothing of how its text was typed
             marks.discard(".")
         if len(marks) != 1:
-            self._refuse(column, text, "may be a fraction or thousands; pass --decimal . or --decimal ,")
+            self._refuse(column, text, "may be a fraction or thousands; pass ", _either("decimal", ".,"))
         return marks.pop()
 
     def _check_meaning(self, column: _Column) -> None:
         """Refuse numbers that are well formed, but would not say as floats what they say in the file."""
         if text := numerals.odd_unit(column.texts):
-            self._refuse(column, text, f"is not in the same unit as the others; {self._ways_out(column)}")
+            self._refuse(column, text, "is not in the same unit as the others; ", self._remedy(column))
         if folded(column.name) in map(folded, self.options.numeric):
             return
         if text := numerals.too_long(column.texts):
-            name = _argument(column.name)
-            self._refuse(
-                column, text, f"would lose digits as a number; pass --text {name} or --numeric {name}"
-            )
+            as_text, as_number = Option("text", column.name), Option("numeric", column.name)
+            self._refuse(column, text, "would lose digits as a number; pass ", as_text, " or ", as_number)
         if column.texts and numerals.are_codes(column.texts):
             self.note(f"Column {shown(column.name)} looks like codes, but is read as numbers.")
 
@@ -175,7 +174,7 @@ class ColumnReader:
         )
         text = min(misfits, key=len)[0]
         if numerals.ANY_NUMBER.fullmatch(text):
-            self._refuse(column, text, "has the other decimal mark; correct it, or check --decimal")
+            self._refuse(column, text, "has the other decimal mark; correct it, or check ", Option("decimal"))
         self._refuse_stray(column, text, "a number")
 
     def _dates(self, column: _Column, last_try: bool) -> NDArray[np.datetime64] | None:
@@ -187,9 +186,8 @@ class ColumnReader:
         if np.isnat(best).any():
             text = column.texts[np.isnat(best).argmax()]
             if dates.needs_order(text):
-                self._refuse(
-                    column, text, "is not a date in the column's order; correct it, or check --date-order"
-                )
+                cause = "is not a date in the column's order"
+                self._refuse(column, text, cause, "; correct it, or check ", Option("date_order"))
             self._refuse_stray(column, text, "a date")
         valid = [order for order, reading in readings.items() if not np.isnat(reading).any()]
         differ = np.any([readings[order] != best for order in valid], axis=0)
@@ -205,24 +203,23 @@ class ColumnReader:
     def _usual_order(self, column: _Column, text: str, valid: list[str]) -> str:
         orders = set(self.orders.values())
         if len(orders) != 1 or not orders.issubset(valid):
-            flags = " or ".join(f"--date-order {order}" for order in valid)
-            self._refuse(column, text, f"is an ambiguous date; pass {flags}")
+            self._refuse(column, text, "is an ambiguous date; pass ", _either("date_order", valid))
         return orders.pop()
 
     def _refuse_stray(self, column: _Column, text: str, wanted: str) -> NoReturn:
-        skip = f"--skip-row {column.line_of(text)} if the row holds units, totals or a remark"
-        self._refuse(column, text, f"is not {wanted}; {self._ways_out(column)}, or {skip}")
+        skip = Option("skip_row", column.line_of(text)), " if the row holds units, totals or a remark"
+        self._refuse(column, text, f"is not {wanted}; ", self._remedy(column), ", or ", *skip)
 
-    def _refuse(self, column: _Column, text: str, cause: str) -> NoReturn:
-        raise TableError(
-            f"{self.unit} {column.line_of(text)}, column {shown(column.name)}: {shown(text)} {cause}"
-        )
+    def _refuse(self, column: _Column, text: str, *cause: str | Option) -> NoReturn:
+        cell = f"{self.unit} {column.line_of(text)}, column {shown(column.name)}"
+        raise TableError(f"{cell}: {shown(text)} ", *cause)
 
-    def _ways_out(self, column: _Column) -> str:
+    def _remedy(self, column: _Column) -> str:
         if folded(column.name) in self.given:
             return "correct it, or leave the cell empty"
-        return f"correct it, or pass --text {_argument(column.name)} if the column holds labels"
+        return Message("correct it, or pass ", Option("text", column.name), " if the column holds labels")
 
 
-def _argument(name: str) -> str:
-    return shlex.quote(name) if name.isprintable() and len(name) <= 60 else "NAME"
+def _either(option: str, values: Iterable[str]) -> Message:
+    _, *parts = (part for value in values for part in (" or ", Option(option, value)))
+    return Message(*parts)

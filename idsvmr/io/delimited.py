@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from idsvmr.base.options import Option
 from idsvmr.io.layout import SAMPLE_ROWS, Record
 from idsvmr.io.source import Block, check_text, look_ahead
 from idsvmr.io.table import ReadOptions, TableError
@@ -29,9 +30,8 @@ def find_separator(blocks: Iterator[Block], options: ReadOptions) -> tuple[str, 
     if present == [","] and "," not in lines[0] and all(map(_COMMA_NUMBER.fullmatch, lines[1:])):
         return ";", blocks  # one column, with decimal commas
     if not present and _is_spaced(lines):
-        raise TableError(
-            "spaces seem to separate the cells; pass --separator space, or --separator , for one column"
-        )
+        space, comma = Option("separator", "space"), Option("separator", ",")
+        raise TableError("spaces seem to separate the cells; pass ", space, ", or ", comma, " for one column")
     return _likeliest(present, lines) if len(present) > 1 else (*present, ",")[0], blocks
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from idsvmr.base.options import Option
 from idsvmr.io.cells import MISSING_NUMBER, ColumnReader
 from idsvmr.io.dates import is_date
 from idsvmr.io.numerals import ANY_NUMBER
@@ -18,6 +19,8 @@ from idsvmr.io.table import ReadOptions, Table, TableError, check_shape, folded,
 
 Record = tuple[int, list[str]]  # a row's line and its cells
 SAMPLE_ROWS = 50
+
+_HEADER, _SEPARATOR = Option("header"), Option("separator")
 
 
 class _Body(NamedTuple):
@@ -82,7 +85,7 @@ class Layout:
     def _header(self, sample: list[Record]) -> _Header:
         line = self.options.header
         if line and (not sample or sample[0][0] != line):
-            raise TableError(f"--header names {self.unit} {line}, which is empty or not in the file")
+            raise TableError(_HEADER, f" names {self.unit} {line}, which is empty or not in the file")
         if not sample:
             raise TableError("the file is empty")
         # The second widest, so that one overlong row does not make titles of all the others.
@@ -103,25 +106,24 @@ class Layout:
         if not any(
             _is_value(cell) and not _is_value(name) and name not in MISSING_NUMBER for name, cell in below
         ):
-            raise TableError(
-                f"{self.unit} {line} looks like data, not column names; pass --header 0 if the file has no "
-                "header, or --header with the header's line, or check --separator"
-            )
+            cause = f"{self.unit} {line} looks like data, not column names"
+            advice = " if the file has no header, or ", _HEADER, " with the header's line, or check "
+            raise TableError(cause, "; pass ", Option("header", 0), *advice, _SEPARATOR)
 
     def _check_no_dashes(self, sample: list[Record]) -> None:
         """A row of units that are all "-" would pass for a row of missing cells."""
         line = self.header.line + 1
         cells = dict(sample).get(line, [])
         if len(self.header.names) > 1 and cells and not "".join(cells).strip("-–—"):
-            raise TableError(f"{self.unit} {line} looks like units or a rule; pass --skip-row {line}")
+            raise TableError(
+                f"{self.unit} {line} looks like units or a rule; pass ", Option("skip_row", line)
+            )
 
     def _names(self) -> list[str]:
         names = [" ".join(name.split()) or f"column{i}" for i, name in enumerate(self.header.names, 1)]
         if (repeated := pd.Index(map(folded, names)).duplicated()).any():
-            raise TableError(
-                f"{self.unit} {self.header.line}: two columns are named {shown(names[repeated.argmax()])}; "
-                "rename one, or pass --header with the header's line"
-            )
+            cause = f"{self.unit} {self.header.line}: two columns are named {shown(names[repeated.argmax()])}"
+            raise TableError(cause, "; rename one, or pass ", _HEADER, " with the header's line")
         self.reader.check_names(names)
         if self.header.has_title:
             self.reader.note(f"The header is {self.unit} {self.header.line}; a title above is skipped.")
@@ -134,19 +136,17 @@ class Layout:
         cells = np.strings.strip(np.array(rows, dtype=np.dtypes.StringDType()).reshape(-1, width))
         lines = np.array([line for line, _ in batch], dtype=np.int64)
         if width > 1 and (repeats := (cells == np.array(self.header.names, cells.dtype)).all(axis=1)).any():
-            line = lines[repeats.argmax()]
-            raise TableError(f"{self.unit} {line} repeats the header; pass --skip-row {line}")
+            line = int(lines[repeats.argmax()])
+            raise TableError(f"{self.unit} {line} repeats the header; pass ", Option("skip_row", line))
         return _Body(cells, lines)
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width = len(self.names)
         if "".join(cells[width:]).strip() or (len(cells) < width and not self.short_rows):
             count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
-            flags = "--header" if self.short_rows else "--header and --separator"
-            raise TableError(
-                f"{self.unit} {line} has {count} where the header has {width}; "
-                f"correct it, pass --skip-row {line}, or check {flags}"
-            )
+            cause = f"{self.unit} {line} has {count} where the header has {width}"
+            suspects = (_HEADER,) if self.short_rows else (_HEADER, " and ", _SEPARATOR)
+            raise TableError(cause, "; correct it, pass ", Option("skip_row", line), ", or check ", *suspects)
         return cells[:width] + [""] * (width - len(cells))
 
     def _table(self, bodies: Sequence[_Body], first: bool) -> Table:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from idsvmr.base.options import Option
 from idsvmr.io import arff, delimited
 from idsvmr.io.arff_header import Attribute
 from idsvmr.io.cells import ColumnReader
@@ -148,7 +149,6 @@ class _Arff:
             table.frame[name] = values
         for name, column in table.frame.items():
             if column.dtype == np.float64 and (abs(column.to_numpy()) >= 2**53).any():
-                self.reader.note(
-                    f"Attribute {shown(str(name))} has numbers of over 15 digits; --text keeps every digit."
-                )
+                cause = f"Attribute {shown(str(name))} has numbers of over 15 digits; "
+                self.reader.note(cause, Option("text"), " keeps every digit.")
         return replace(table, notes=tuple(self.reader.notes))

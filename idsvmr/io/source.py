@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from idsvmr.base.options import Option
 from idsvmr.io.table import MAX_BYTES, MAX_LINE_BYTES, TableError, check_limit
 
 Path = str | os.PathLike[str]
@@ -78,7 +79,7 @@ def blocks(source: Source, encoding: str) -> Iterator[Block]:
         try:
             text = rest + decoder.decode(data, final=not more)
         except UnicodeError:
-            raise TableError(f"the file is not {encoding} text; name another --encoding") from None
+            raise TableError(f"the file is not {encoding} text; name another ", Option("encoding")) from None
         if text and not more and not text.endswith("\n"):
             text += "\n"
         if len(text) > MAX_LINE_BYTES and text.find("\n", 0, MAX_LINE_BYTES + 1) < 0:
@@ -107,7 +108,7 @@ def check_text(text: str, line: int) -> None:
     cause, guess = (
         ("is UTF-16, or not text", "utf-16") if "\0" in text else ("has another encoding", "cp1252")
     )
-    raise TableError(f"line {line} {cause}; save the file as UTF-8, or try --encoding {guess}")
+    raise TableError(f"line {line} {cause}; save the file as UTF-8, or try ", Option("encoding", guess))
 
 
 def look_ahead(items: Iterator[T], enough: Callable[[list[T]], bool]) -> tuple[list[T], Iterator[T]]:

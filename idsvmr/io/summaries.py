@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from idsvmr.base.options import Option
 from idsvmr.io.table import Table, TableError
 
 _SUBTOTAL = re.compile(r"(grand |sub[- ]?)totals?\b.*", re.IGNORECASE)
@@ -61,7 +62,5 @@ def _no_coincidence(
 
 
 def _refuse(table: Table, row: int, what: str) -> NoReturn:
-    raise TableError(
-        f"{table.where(row)} looks like {what}; "
-        f"pass --skip-row {table.lines[row]}, or --keep-totals if it is data"
-    )
+    skip, keep = Option("skip_row", int(table.lines[row])), Option("keep_totals", True)
+    raise TableError(f"{table.where(row)} looks like {what}; pass ", skip, ", or ", keep, " if it is data")

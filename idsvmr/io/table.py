@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.options import OptionError, one_or_many
+from idsvmr.base.options import Option, OptionError, one_or_many
 
 Kind = Literal["numeric", "nominal", "date"]
 Kinds = Mapping[str, Kind]
@@ -30,7 +30,7 @@ class TableError(OptionError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Answers to what a file leaves open. Errors name each as a flag: ``date_order`` is ``--date-order``.
+    """Answers to what a file leaves open. An error names the one that it needs.
 
     Lines count from 1, as in an editor; in a workbook they are the sheet's row numbers.
     """
@@ -53,13 +53,17 @@ class ReadOptions:
         try:
             "".encode(self.encoding)
         except LookupError:
-            raise TableError(f"--encoding {self.encoding!r} is unknown; try cp1252 or utf-16") from None
+            raise TableError(
+                Option("encoding"), f" {self.encoding!r} is unknown; try cp1252 or utf-16"
+            ) from None
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise TableError(f"--separator takes one character, tab or space, not {self.separator!r}")
+            raise TableError(
+                Option("separator"), f" takes one character, tab or space, not {self.separator!r}"
+            )
         if self.decimal not in (None, ".", ","):
-            raise TableError(f"--decimal takes . or , and not {self.decimal!r}")
+            raise TableError(Option("decimal"), f" takes . or , and not {self.decimal!r}")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
-            raise TableError(f"--date-order takes dmy, mdy or ymd, not {self.date_order!r}")
+            raise TableError(Option("date_order"), f" takes dmy, mdy or ymd, not {self.date_order!r}")
 
     @property
     def delimiter(self) -> str | None:

@@ -13,6 +13,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
+from idsvmr.base.options import Option
 from idsvmr.io.layout import Record
 from idsvmr.io.source import BLOCK_BYTES
 from idsvmr.io.table import MAX_BYTES, MAX_CELLS, ReadOptions, TableError, check_limit, check_shape, shown
@@ -76,7 +77,7 @@ def _choose(sheets: list[Any], name: str | None) -> Any:
         cause = f"the workbook has {len(chosen)} sheets that may be the table"
     if len(chosen) != 1:
         names = ", ".join(shown(sheet.title) for sheet in (chosen or sheets)[:20])
-        raise TableError(f"{cause}; pass --sheet with one of {names}")
+        raise TableError(f"{cause}; pass ", Option("sheet"), f" with one of {names}")
     return chosen[0]
 
 

@@ -118,7 +118,7 @@ def test_gzip_line_endings_and_byte_order_mark(read):
 def test_other_encodings_matter_only_outside_comments(read):
     assert len(read(f"% café\n{HEADER}1,a,2,? % café".encode("cp1252")).frame) == 1
     data = f"{HEADER}1,café,2,?".encode("cp1252")
-    with pytest.raises(TableError, match=r"line 8.*--encoding"):
+    with pytest.raises(TableError, match=r"line 8.*encoding="):
         read(data)
     assert rows(read(data, encoding="cp1252"))[0][1] == "café"
 
@@ -139,7 +139,7 @@ def test_known_kinds_override_declared_ones(read):
 
 def test_long_integers_can_be_kept(read):
     text = HEADER + "12345678901234567891,a,2,?"
-    assert any("--text" in note for note in read(text).notes)
+    assert any("`text`" in note for note in read(text).notes)
     assert rows(read(text, text=("x",)))[0][0] == "12345678901234567891"
 
 

@@ -59,7 +59,7 @@ def test_a_stray_cell_among_numbers_is_named(column, stray):
 
 
 def test_the_message_names_the_cell_and_the_way_out(column):
-    with pytest.raises(TableError, match=r"line 3, column 'x': 'oops' is not a number.*--text x"):
+    with pytest.raises(TableError, match=r"line 3, column 'x': 'oops' is not a number.*text='x'"):
         column("1", "oops")
     assert column("1", "oops", missing=("oops",)) == [1, None]
     assert column("NA", "DE", "", missing=("?",)) == ["NA", "DE", None]
@@ -67,7 +67,7 @@ def test_the_message_names_the_cell_and_the_way_out(column):
 
 @pytest.mark.parametrize(("text", "point", "comma"), [("1.234", 1.234, 1234), ("1,234", 1234, 1.234)])
 def test_an_ambiguous_number(read, column, text, point, comma):
-    with pytest.raises(TableError, match=r"line 2.*--decimal"):
+    with pytest.raises(TableError, match=r"line 2.*decimal="):
         column(text)
     assert column(text, decimal=".") == [point]
     assert column(text, decimal=",") == [comma]
@@ -77,7 +77,7 @@ def test_an_ambiguous_number(read, column, text, point, comma):
 
 def test_a_file_with_commas_has_decimal_points(read):
     assert read("x,y\n1.234,a\n").frame["x"][0] == 1.234
-    with pytest.raises(TableError, match="--decimal"):
+    with pytest.raises(TableError, match="decimal="):
         read('x,y\n"1,234",a\n')
 
 
@@ -102,7 +102,7 @@ def test_dates(column, text):
 
 
 def test_an_ambiguous_date(read, column):
-    with pytest.raises(TableError, match=r"line 3.*--date-order dmy or --date-order mdy"):
+    with pytest.raises(TableError, match=r"line 3.*date_order='dmy' or date_order='mdy'"):
         column("01/01/2024", "01/02/2024")
     february = pd.Timestamp("2024-02-01")
     assert column("01/02/2024", date_order="dmy") == [february]

@@ -56,18 +56,18 @@ def test_an_untidy_file_reads_as_the_clean_one(read, name):
 @pytest.mark.parametrize(
     ("content", "message", "options"),
     [
-        (CLEAN.replace("price\n", "price\n,,m,EUR\n"), "line 2.*--skip-row 2.*units", {"skip_row": (2,)}),
-        (CLEAN + "Total,,3.25,1715.25\n", "line 6.*totals.*--skip-row 6", {"skip_row": (6,)}),
+        (CLEAN.replace("price\n", "price\n,,m,EUR\n"), "line 2.*skip_row=2.*units", {"skip_row": (2,)}),
+        (CLEAN + "Total,,3.25,1715.25\n", "line 6.*totals.*skip_row=6", {"skip_row": (6,)}),
         (CLEAN + ",,3.25,1715.25\n", "line 6.*totals", {"skip_row": (6,)}),
         (CLEAN + "Average,,1.08,428.8\n", "line 6.*averages", {"skip_row": (6,)}),
         (CLEAN.replace("Oslo", "Subtotal,,1.5,1235.25\nOslo"), "line 4.*totals", {"skip_row": (4,)}),
         (CLEAN + "\nSource: us,,,\n", "line 7.*footnote", {"skip_row": (7,)}),
-        (CLEAN + "Source: us\n", "line 6 has 1 cell .*--skip-row 6", {"skip_row": (6,)}),
+        (CLEAN + "Source: us\n", "line 6 has 1 cell .*skip_row=6", {"skip_row": (6,)}),
         (CLEAN + "a,2024-01-01,1,2,3\n", "line 6 has 5 cells", {"skip_row": (6,)}),
         (CLEAN + "town,day,size,price\n", "line 6 repeats the header", {"skip_row": (6,)}),
-        ("a,b,c,d\n" + CLEAN, "line 2.*--skip-row", {"header": 2}),
-        (CLEAN.encode("cp1252"), "line 2.*--encoding cp1252", {"encoding": "cp1252"}),
-        (CLEAN.encode("utf-16"), "--encoding utf-16", {"encoding": "utf-16"}),
+        ("a,b,c,d\n" + CLEAN, "line 2.*skip_row=", {"header": 2}),
+        (CLEAN.encode("cp1252"), "line 2.*encoding='cp1252'", {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-16"), "encoding='utf-16'", {"encoding": "utf-16"}),
     ],
 )
 def test_a_doubt_is_named_and_an_option_settles_it(read, content, message, options):
@@ -105,20 +105,20 @@ def test_a_broken_file_is_refused(read, content, message):
     ],
 )
 def test_a_bad_option_is_named(read, options):
-    with pytest.raises(TableError, match="--" + next(iter(options)).replace("_", "-")):
+    with pytest.raises(TableError, match=f"`{next(iter(options))}`"):
         read(CLEAN, **options)
 
 
 def test_a_header_of_values_needs_confirming(read):
     text = "north,2019,2020\nsouth,1,2\n"
-    with pytest.raises(TableError, match="--header 0"):
+    with pytest.raises(TableError, match="header=0"):
         read(text)
     assert read(text, header=0).frame["column2"].tolist() == [2019, 1]
     assert read(text, header=1).frame["2019"].tolist() == [1]
 
 
 def test_spaces_as_separators_need_confirming(read):
-    with pytest.raises(TableError, match="--separator space"):
+    with pytest.raises(TableError, match="separator='space'"):
         read("a b\n1  2\n")
     assert read("a b\n1  2\n", separator="space").frame.to_dict("list") == {"a": [1], "b": [2]}
 
@@ -208,6 +208,6 @@ def test_a_stray_word_is_found_anywhere_in_a_long_column(read, place):
 
 
 def test_a_row_of_dashes_under_the_header_is_no_data(read):
-    with pytest.raises(TableError, match=r"units.*--skip-row 2"):
+    with pytest.raises(TableError, match=r"units.*skip_row=2"):
         read("a,b,c\n-,,-\n1,2,3\n")
     assert len(read("a,b,c\n-,,-\n1,2,3\n-,-,-\n", skip_row=(2,)).frame) == 2

@@ -34,7 +34,7 @@ def test_a_sheet_reads_as_its_csv_export(read, saved):
 def test_two_tables_need_a_choice(read):
     data = workbook(North=ROWS, South=[["y"], [7]])
     for options in ({}, {"sheet": "West"}):
-        with pytest.raises(TableError, match=r"--sheet.*'North', 'South'"):
+        with pytest.raises(TableError, match=r"`sheet`.*'North', 'South'"):
             read(data, **options)
     assert read(data, sheet="south").frame["y"].tolist() == [7]
 
@@ -45,7 +45,7 @@ def test_codes_keep_the_zeros_that_the_sheet_shows(read):
 
 def test_numbers_typed_as_text(read):
     data = workbook(Data=[["stored", "typed"], [2.5, "1,234"]])
-    with pytest.raises(TableError, match=r"row 2.*--decimal"):
+    with pytest.raises(TableError, match=r"row 2.*decimal="):
         read(data)
     assert read(data, decimal=",").frame.iloc[0].tolist() == [2.5, 1.234]
 
