@@ -1,32 +1,23 @@
 """ARFF's tokens and attribute declarations, following the grammar that Weka reads."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
+from itertools import chain
 
 from idsvmr.io.dates import from_format
-from idsvmr.io.source import check_text
+from idsvmr.io.source import Block, check_text
 from idsvmr.io.table import TableError, check_shape, shown
 
-
-class Mark(Enum):
-    """A token that means something else when it is quoted."""
-
-    OPEN = "{"
-    CLOSE = "}"
-    MISSING = "?"
-
-
-Token = str | Mark
-Line = tuple[int, list[Token]]
+_Line = tuple[int, list[str]]  # a line's number and its tokens
 
 # Commas count as white space, and a quote that is never closed ends with its line.
 _TOKEN = re.compile(r"""[^\0- ,%'"{}]+|[{}]|'(?:[^'\\]|\\.?)*+'?|"(?:[^"\\]|\\.?)*+"?|%.*""")
 _QUOTED = re.compile(r"""(.)((?:\\.|(?!\1).)*+)""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_MARKS = {mark.value: mark for mark in Mark}
+_DATA_KEYWORD = re.compile(r"""^[\0- ,]*['"]?@data['"]?""", re.IGNORECASE)
 
 _DATE_PART = re.compile(r"'[^']*'|([A-Za-z])\1*|.")
 _DATE_LETTERS = {
@@ -46,22 +37,20 @@ class Attribute:
     members: tuple["Attribute", ...] = ()  # of a relational attribute
 
 
-def tokens(line: str) -> list[Token]:
-    r"""Split one line.
-
-    >>> tokens(r"1.5, 'it\'s' ? '?' % a comment")
-    ['1.5', "it's", <Mark.MISSING: '?'>, '?']
-    """
-    return [_unquoted(word) if word[0] in "'\"" else _MARKS.get(word, word) for word in raw_tokens(line)]
-
-
-def raw_tokens(line: str) -> list[str]:
-    """Split one line, leaving out its comment but keeping quotes and escapes."""
+def tokens(line: str) -> list[str]:
+    """Split a line, and drop its comment. Tokens keep their quotes, as ? differs from '?', and { from '{'."""
     words = _TOKEN.findall(line)
     return words[:-1] if words and words[-1][0] == "%" else words
 
 
-def _unquoted(word: str) -> str:
+def unquoted(word: str) -> str:
+    r"""The text that a token stands for.
+
+    >>> [unquoted(word) for word in tokens(r"1.5, 'it\'s' 'a b' % a comment")]
+    ['1.5', "it's", 'a b']
+    """
+    if word[0] not in "'\"":
+        return word
     if "\\" not in word:
         return word[1:].removesuffix(word[0])
     return _ESCAPE.sub(_unescaped, _QUOTED.findall(word)[0][1])
@@ -70,10 +59,6 @@ def _unquoted(word: str) -> str:
 def _unescaped(match: re.Match[str]) -> str:
     code = match[1]
     return chr(int(code, 8)) if code[0] in "01234567" else _CONTROLS.get(code, code)
-
-
-def spelled(token: Token) -> str:
-    return token.value if isinstance(token, Mark) else token
 
 
 def strptime_format(java: str) -> str:
@@ -94,26 +79,38 @@ def strptime_format(java: str) -> str:
     return _DATE_PART.sub(translate, java)
 
 
-def read_header(lines: Iterator[Line]) -> list[Attribute]:
-    """Take lines that have tokens, up to and including the one with @data."""
-    number, words = _next(lines, "@relation")
+def split_header(blocks: Iterator[Block]) -> tuple[list[Attribute], Iterator[Block]]:
+    """Read the declarations, and return them with the blocks that follow @data."""
+    number, end, line, unread = 0, 0, "", io.StringIO()
+
+    def lines() -> Iterator[_Line]:
+        nonlocal number, end, line, unread
+        for block in blocks:
+            end, unread = block.end, io.StringIO(block.text)
+            for number, line in enumerate(unread, block.line):
+                if words := tokens(line[:-1]):
+                    check_text("".join(map(unquoted, words)), number)
+                    yield number, words
+
+    _, words = _next(header := lines(), "@relation")
     if _keyword(words) != "@relation" or len(words) != 2:
         raise TableError(f"line {number}: expected @relation and one name, in quotes if it has spaces")
-    return _attributes(lines, "@data")
+    attributes = _attributes(header, "@data")
+    first_row = _DATA_KEYWORD.sub("", line).lstrip(" \t\n")  # it may share the keyword's line
+    return attributes, chain([Block(number + (not first_row), end, first_row + unread.read())], blocks)
 
 
-def _next(lines: Iterator[Line], wanted: str) -> Line:
-    for number, words in lines:
-        check_text("".join(map(spelled, words)), number)
-        return number, words
+def _next(lines: Iterator[_Line], wanted: str) -> _Line:
+    if line := next(lines, None):
+        return line
     raise TableError(f"the ARFF file ends before {wanted}")
 
 
-def _keyword(words: list[Token]) -> str:
-    return spelled(words[0]).lower()
+def _keyword(words: list[str]) -> str:
+    return unquoted(words[0]).lower()
 
 
-def _attributes(lines: Iterator[Line], end: str) -> list[Attribute]:
+def _attributes(lines: Iterator[_Line], end: str) -> list[Attribute]:
     attributes: dict[str, Attribute] = {}
     number, words = _next(lines, end)
     while _keyword(words) == "@attribute":
@@ -129,17 +126,17 @@ def _attributes(lines: Iterator[Line], end: str) -> list[Attribute]:
         number, words = _next(lines, end)
     if _keyword(words) != end or not attributes:
         wanted = f"@attribute or {end}" if attributes else "@attribute"
-        raise TableError(f"line {number}: expected {wanted}, not {shown(spelled(words[0]))}")
+        raise TableError(f"line {number}: expected {wanted}, not {shown(unquoted(words[0]))}")
     return list(attributes.values())
 
 
-def _attribute(number: int, words: list[Token]) -> Attribute:
+def _attribute(number: int, words: list[str]) -> Attribute:
     if len(words) < 3:
         raise TableError(f"line {number}: @attribute needs a name and a type")
-    name, declared, rest = spelled(words[1]), spelled(words[2]).lower(), words[3:]
-    if Mark.OPEN in rest and rest[rest.index(Mark.OPEN) :][2:] != [Mark.CLOSE]:
+    name, declared, rest = unquoted(words[1]), unquoted(words[2]).lower(), words[3:]
+    if "{" in rest and rest[rest.index("{") :][2:] != ["}"]:
         raise TableError(f"line {number}: a brace opens, but not around an attribute's weight")
-    if words[2] is Mark.OPEN:
+    if words[2] == "{":
         return Attribute(name, "nominal", labels=_labels(number, rest))
     if declared in ("numeric", "real", "integer"):
         return Attribute(name, "numeric")
@@ -148,21 +145,21 @@ def _attribute(number: int, words: list[Token]) -> Attribute:
     if declared == "date":
         return Attribute(name, "date", date_format=_date_format(number, rest))
     raise TableError(
-        f"line {number}: {shown(spelled(words[2]))} is not an attribute type; a name with spaces needs quotes"
+        f"line {number}: {shown(unquoted(words[2]))} is not an attribute type; a name with spaces needs quotes"
     )
 
 
-def _labels(number: int, words: list[Token]) -> tuple[str, ...]:
-    if Mark.CLOSE not in words:
+def _labels(number: int, words: list[str]) -> tuple[str, ...]:
+    if "}" not in words:
         raise TableError(f"line {number}: the list of labels does not end in }}")
-    labels = tuple(map(spelled, words[: words.index(Mark.CLOSE)]))
+    labels = tuple(map(unquoted, words[: words.index("}")]))
     if len(set(labels)) < len(labels):
         raise TableError(f"line {number}: a label is declared twice; a label with spaces needs quotes")
     return labels
 
 
-def _date_format(number: int, words: list[Token]) -> str:
-    java = words[0] if words and isinstance(words[0], str) else _ISO_DATE
+def _date_format(number: int, words: list[str]) -> str:
+    java = unquoted(words[0]) if words and words[0] not in ("{", "}", "?") else _ISO_DATE
     try:
         from_format(["0"], strptime_format(java))
     except (KeyError, ValueError, re.error):  # an unknown letter, or a field given twice

@@ -4,17 +4,10 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import chain
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from idsvmr.base.options import Option
-from idsvmr.io import arff, delimited
-from idsvmr.io.arff_header import Attribute
+from idsvmr.io import delimited
+from idsvmr.io.arff import ArffReader
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.layout import Layout
 from idsvmr.io.source import Block, Path, Source, blocks, count_lines, look_ahead, open_source, whole
@@ -26,7 +19,6 @@ from idsvmr.io.table import (
     TableError,
     check_limit,
     check_shape,
-    folded,
     shown,
 )
 from idsvmr.storage import MAGIC
@@ -34,7 +26,6 @@ from idsvmr.storage import MAGIC
 __all__ = ["ReadOptions", "Table", "TableError", "read_table", "stream_tables"]
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_THREADS = 2
 _FIRST_WORD = re.compile(r"^[ \t]*+([^%\s]\S*)", re.MULTILINE)
 _MARKUP = re.compile(r"""\[?\{["']|[\[{]$|<(\?xml|!doctype|html|table)\b""", re.IGNORECASE)
 
@@ -64,7 +55,7 @@ def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> 
         yield from _open(path, source, kinds or {}, settings, whole(source) if packed else b"").stream()
 
 
-def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: bytes) -> "Layout | _Arff":
+def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: bytes) -> Layout | ArffReader:
     """Tell the format and read the header. ``data`` is the whole file, if that is at hand."""
     if data.startswith(MAGIC):
         raise TableError(f"{os.fspath(path)!r} is a model, where a file of rows should be")
@@ -80,9 +71,9 @@ def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: 
     word = _FIRST_WORD.search(head[-1].text) if head else None
     if word and _MARKUP.match(word[1]):
         raise TableError("the file looks like JSON, XML or HTML; save the table as CSV, xlsx or ARFF")
-    opened: Layout | _Arff
+    opened: Layout | ArffReader
     if (word and word[1].lower() == "@relation") or os.fspath(path).lower().endswith((".arff", ".arff.gz")):
-        opened = _Arff(text, ColumnReader(options, kinds))
+        opened = ArffReader(text, ColumnReader(options, kinds))
         lines -= len(opened.names)
     else:
         opened = _open_delimited(text, kinds, options)
@@ -109,46 +100,3 @@ def _open_delimited(text: Iterator[Block], kinds: Kinds, options: ReadOptions) -
     reader = ColumnReader(options, kinds, point_is_usual=separator == ",")
     reader.note(f"Read as text separated by {delimited.SEPARATORS.get(separator, repr(separator))}.")
     return Layout(delimited.records(text, separator), reader)
-
-
-class _Arff:
-    """An ARFF file. An attribute that the caller knows as another kind is read as text, and converted."""
-
-    def __init__(self, text: Iterator[Block], reader: ColumnReader):
-        attributes, self.blocks = arff.split_header(text)
-        self.reader = reader
-        self.names = [attribute.name for attribute in attributes]
-        self.recast = dict.fromkeys(attribute.name for attribute in attributes if self._differs(attribute))
-        self.attributes = [arff.as_text(each) if each.name in self.recast else each for each in attributes]
-        reader.check_names(self.names)
-        reader.note("Read as ARFF.")
-        for attribute in attributes:
-            if attribute.type == "relational":
-                reader.note(f"Relational attribute {shown(attribute.name)} is kept as text.")
-
-    def whole(self) -> Table:
-        with ThreadPoolExecutor(_THREADS) as pool:  # pandas parses without the interpreter's lock
-            parts = list(
-                chain(*pool.map(lambda block: list(arff.tables(self.attributes, block)), self.blocks))
-            )
-        frame = pd.concat([part.frame for part in parts], ignore_index=True)
-        weights = np.concatenate([part.weights for part in parts])
-        return self._finished(Table(frame, weights, np.concatenate([part.lines for part in parts])))
-
-    def stream(self) -> Iterator[Table]:
-        tables = (table for block in self.blocks for table in arff.tables(self.attributes, block))
-        return (self._finished(table) for table in tables if len(table.lines))
-
-    def _differs(self, attribute: Attribute) -> bool:
-        declared = attribute.type if attribute.type in ("numeric", "date") else "nominal"
-        return self.reader.kinds.get(folded(attribute.name), declared) != declared
-
-    def _finished(self, table: Table) -> Table:
-        texts = ((name, table.frame[name].fillna("").to_numpy()) for name in self.recast)
-        for name, values in self.reader.read(texts, table.lines).items():
-            table.frame[name] = values
-        for name, column in table.frame.items():
-            if column.dtype == np.float64 and (abs(column.to_numpy()) >= 2**53).any():
-                cause = f"Attribute {shown(str(name))} has numbers of over 15 digits; "
-                self.reader.note(cause, Option("text"), " keeps every digit.")
-        return replace(table, notes=tuple(self.reader.notes))

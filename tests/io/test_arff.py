@@ -10,7 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy.io import arff as scipy_arff
 
-from idsvmr.io import arff
+from idsvmr.io import arff_rows
 from idsvmr.io.reading import TableError, read_table
 
 HEADER = """% a comment
@@ -207,8 +207,7 @@ def test_mutated_files_read_the_same_without_pandas_parser(saved, monkeypatch):
         noise = rng.choice([*" ,\t\n'\"%{}?\\-e\0\v\xa0", "", "inf", "nan"])
         paths.append(saved(text[:at] + noise + text[at + rng.randrange(2) :], f"{seed}.arff"))
     quick = list(map(outcome, paths))
-    monkeypatch.setattr(arff, "_split_regular", lambda *_: None)
-    monkeypatch.setattr(arff, "_split_sparse", lambda *_: None)
+    monkeypatch.setattr(arff_rows, "_split", lambda *_: [])
     assert quick == list(map(outcome, paths))
     refusals = [result for result in quick if isinstance(result, str)]
     assert 30 < len(refusals) < 270
