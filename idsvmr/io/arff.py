@@ -13,7 +13,7 @@ from idsvmr.io.arff_header import Attribute, split_header
 from idsvmr.io.arff_rows import tables
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.source import Block
-from idsvmr.io.table import Table, folded, shown
+from idsvmr.io.table import Kinds, Table, folded, shown
 
 _THREADS = 2  # pandas parses without the interpreter's lock
 _EXACT_INTEGERS = 2**53  # a float holds every whole number below this
@@ -26,8 +26,8 @@ class ArffReader:
         declared, self.blocks = split_header(blocks)
         self.reader = reader
         self.names = [attribute.name for attribute in declared]
-        self.overridden = {each.name: _as_string(each) for each in declared if self._is_overridden(each)}
-        self.attributes = [self.overridden.get(each.name, each) for each in declared]
+        self.attributes = [_as_wanted(attribute, reader.kinds) for attribute in declared]
+        self.overridden = [a.name for a, b in zip(self.attributes, declared, strict=True) if a is not b]
         reader.check_names(self.names)
         reader.note("Read as ARFF.")
         for attribute in declared:
@@ -45,10 +45,6 @@ class ArffReader:
         parts = (part for block in self.blocks for part in tables(self.attributes, block))
         return (self._finished(part) for part in parts if len(part.lines))
 
-    def _is_overridden(self, attribute: Attribute) -> bool:
-        kind = attribute.type if attribute.type in ("numeric", "date") else "nominal"
-        return self.reader.kinds.get(folded(attribute.name), kind) != kind
-
     def _finished(self, table: Table) -> Table:
         texts = ((name, table.frame[name].fillna("").to_numpy()) for name in self.overridden)
         for name, values in self.reader.read(texts, table.lines).items():
@@ -60,7 +56,10 @@ class ArffReader:
         return replace(table, notes=tuple(self.reader.notes))
 
 
-def _as_string(attribute: Attribute) -> Attribute:
-    """Redeclare as a string. Its one label is the value of a cell that a sparse row leaves out."""
-    zero = {"numeric": ("0",), "nominal": attribute.labels[:1]}
-    return Attribute(attribute.name, "string", labels=zero.get(attribute.type, ()))
+def _as_wanted(attribute: Attribute, kinds: Kinds) -> Attribute:
+    """The attribute, or a string in its place if ``kinds`` gives it another kind."""
+    kind = attribute.type if attribute.type in ("numeric", "date") else "nominal"
+    if kinds.get(folded(attribute.name), kind) == kind:
+        return attribute
+    left_out = ("0",) if kind == "numeric" else attribute.labels[:1]
+    return Attribute(attribute.name, "string", labels=left_out)

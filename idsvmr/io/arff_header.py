@@ -32,7 +32,7 @@ _ISO_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 class Attribute:
     name: str
     type: str  # numeric, nominal, string, date or relational
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # the first is the value of a cell that a sparse row leaves out
     date_format: str = ""  # in Java's notation
     members: tuple["Attribute", ...] = ()  # of a relational attribute
 
@@ -137,25 +137,20 @@ def _attribute(number: int, words: list[str]) -> Attribute:
     if "{" in rest and rest[rest.index("{") :][2:] != ["}"]:
         raise TableError(f"line {number}: a brace opens, but not around an attribute's weight")
     if words[2] == "{":
-        return Attribute(name, "nominal", labels=_labels(number, rest))
+        if "}" not in rest:
+            raise TableError(f"line {number}: the list of labels does not end in }}")
+        labels = tuple(map(unquoted, rest[: rest.index("}")]))
+        if len(set(labels)) < len(labels):
+            raise TableError(f"line {number}: a label is declared twice; a label with spaces needs quotes")
+        return Attribute(name, "nominal", labels=labels)
     if declared in ("numeric", "real", "integer"):
         return Attribute(name, "numeric")
     if declared in ("string", "relational"):
         return Attribute(name, declared)
     if declared == "date":
         return Attribute(name, "date", date_format=_date_format(number, rest))
-    raise TableError(
-        f"line {number}: {shown(unquoted(words[2]))} is not an attribute type; a name with spaces needs quotes"
-    )
-
-
-def _labels(number: int, words: list[str]) -> tuple[str, ...]:
-    if "}" not in words:
-        raise TableError(f"line {number}: the list of labels does not end in }}")
-    labels = tuple(map(unquoted, words[: words.index("}")]))
-    if len(set(labels)) < len(labels):
-        raise TableError(f"line {number}: a label is declared twice; a label with spaces needs quotes")
-    return labels
+    cause = f"{shown(unquoted(words[2]))} is not an attribute type; a name with spaces needs quotes"
+    raise TableError(f"line {number}: {cause}")
 
 
 def _date_format(number: int, words: list[str]) -> str:

@@ -54,9 +54,7 @@ def tables(attributes: Sequence[Attribute], block: Block) -> Iterator[Table]:
         yield _table(attributes, columns, np.array(list(rows), np.int64))
 
 
-def _split(
-    attributes: Sequence[Attribute], text: str, separator: str, comment: str | None = None
-) -> list[Any]:
+def _split(attributes: Sequence[Attribute], text: str, separator: str) -> list[Any]:
     """Split at each separator, and parse the numbers. Return no columns if pandas and Weka might disagree."""
     if "\r" in text or "\ufeff" in text:
         return []
@@ -69,19 +67,17 @@ def _split(
             dtype=dict.fromkeys(set(range(len(attributes) + 1)) - numeric, object),
             na_values={i: ["?", " ?"] for i in numeric},
             keep_default_na=False,
-            comment=comment,
+            comment=None if separator == _SEPARATOR else "%",
             quoting=csv.QUOTE_NONE,
             low_memory=False,
             **_EXACT_DECIMALS,
         )
     except (ValueError, OverflowError):
         return []
-    cells = [column.to_numpy() for _, column in frame.items()]
-    if any(cells[i].dtype.kind not in "if" or np.isinf(cells[i]).any() for i in numeric):  # "True", "inf"
-        return []
-    return [
-        each.astype(float, copy=False) if i in numeric else pd.factorize(each) for i, each in enumerate(cells)
-    ]
+    columns = [column.to_numpy() for _, column in frame.items()]
+    if any(columns[i].dtype.kind not in "if" or np.isinf(columns[i]).any() for i in numeric):
+        return []  # pandas also takes "True" and "inf", which Weka refuses
+    return [pd.factorize(each) if each.dtype == object else each.astype(float) for each in columns]
 
 
 def _regular_table(attributes: Sequence[Attribute], block: Block) -> Table | None:
@@ -91,7 +87,7 @@ def _regular_table(attributes: Sequence[Attribute], block: Block) -> Table | Non
         return None
     separator = next((mark for mark in ",\t " if mark in first[1]), ",")
     # pandas would make an index of a first row's excess cells.
-    if first[0].count(separator) > width or not (columns := _split(attributes, block.text, separator, "%")):
+    if first[0].count(separator) > width or not (columns := _split(attributes, block.text, separator)):
         return None
     for i, column in enumerate(columns):
         if isinstance(column, tuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any, NoReturn
 
 import numpy as np
@@ -17,17 +17,18 @@ MISSING = frozenset([
     "", "?", "-", "--", "–", "—", ".", "\\N", "#N/A", "#NA", "<NA>", "NA", "N/A", "n/a", "N.A.", "n.a.",
     "NaN", "nan", "NaT", "NULL", "null", "Null", "(null)", "(blank)",
 ])  # fmt: skip
-# Among labels these may be answers: a treatment of "none", or "Na" for sodium.
+# Missing among numbers and dates only. As labels they may mean something:
+# a treatment of "none", or "Na" for sodium.
 MISSING_NUMBER = frozenset(
     case(text)
     for text in ("none", "nil", "missing", "unknown", *MISSING)
     for case in (str, str.lower, str.upper, str.capitalize)
 )
-_SAMPLE = 500  # so many texts, evenly spread, speak for a column if they all agree
+_SAMPLE = 500  # a column passes a test at once if this many of its texts, evenly spread, all pass
 
 
 @dataclass(frozen=True)
-class _Column:
+class _TextColumn:
     """A column as its distinct texts and, for each row, a position among them or -1 for missing."""
 
     name: str
@@ -35,7 +36,7 @@ class _Column:
     codes: NDArray[np.intp]
     lines: NDArray[np.int64]
 
-    def without(self, missing: Set[str]) -> "_Column":
+    def without(self, missing: Set[str]) -> "_TextColumn":
         if missing.isdisjoint(self.texts):
             return self
         kept = np.array([text not in missing for text in self.texts])
@@ -54,19 +55,17 @@ class _Column:
 
 
 class ColumnReader:
-    """Converts the columns of one file. What one batch of rows settles holds for the later ones."""
+    """Converts the columns of one file. Kinds and formats found in one batch of rows hold for later ones."""
 
-    def __init__(
-        self, options: ReadOptions, kinds: Kinds, *, unit: str = "line", point_is_usual: bool = True
-    ):
+    def __init__(self, options: ReadOptions, kinds: Kinds, *, unit: str = "line", assume_point: bool = True):
         self.options = options
         self.unit = unit
-        self.point_is_usual = point_is_usual  # 1.234 in this kind of file is a fraction, failing other signs
+        self.assume_point = assume_point  # whether 1.234 is a fraction, unless the file shows otherwise
         self.kinds: dict[str, Kind] = {folded(name): kind for name, kind in kinds.items()}
-        self.given = set(self.kinds)  # by a model, which no option of the reader can change
+        self.given = set(self.kinds)  # columns whose kind the caller has fixed, as a model does
         self.kinds.update(dict.fromkeys(map(folded, options.numeric), "numeric"))
         self.kinds.update(dict.fromkeys(map(folded, options.text), "nominal"))
-        self.marks: dict[str, str] = {}  # by column, the decimal mark that its cells have proved
+        self.marks: dict[str, str] = {}  # by column, the decimal mark, once its cells show it
         self.orders: dict[str, str] = {}  # likewise, the date order
         self.notes: dict[str, None] = {}  # a set that keeps its order
 
@@ -86,56 +85,63 @@ class ColumnReader:
         undecided = []
         for name, cells in columns:
             codes, texts = pd.factorize(cells.astype(object))
-            column = _Column(name, texts.tolist(), codes, lines)
-            result[name] = self._convert(column, last_try=False)
+            column = _TextColumn(name, texts.tolist(), codes, lines)
+            result[name] = self._convert(column, final=False)
             if result[name] is None:
                 undecided.append(column)
-        # By now the other columns may have shown how this file writes numbers and dates.
-        return result | {column.name: self._convert(column, last_try=True) for column in undecided}
+        # An ambiguous column follows the decimal mark or date order that the others have shown.
+        return result | {column.name: self._convert(column, final=True) for column in undecided}
 
-    def _convert(self, column: _Column, last_try: bool) -> Any:
+    def _convert(self, column: _TextColumn, final: bool) -> Any:
+        """Return the values. If their format is ambiguous, return None unless this is the ``final`` try."""
         spellings = {"", *self.options.missing} if self.options.missing else MISSING
-        labels = filled = column.without(spellings)
-        if not self.options.missing:
-            filled = labels.without(MISSING_NUMBER)
-        kind = (
-            self.kinds.get(folded(column.name))
-            or self.kinds.get(OTHER_COLUMNS)
-            or self._guess(filled)
-            or ("nominal" if labels.texts else None)
-        )
+        labels = column.without(spellings)
+        quantities = labels if self.options.missing else labels.without(MISSING_NUMBER)
+        kind = self.kinds.get(folded(column.name)) or self.kinds.get(OTHER_COLUMNS)
+        if not kind and labels.texts:  # a column that is empty so far has no kind yet
+            kind = self._guess(quantities)
         if kind:
             self.kinds[folded(column.name)] = kind
-        kept = labels if kind == "nominal" else filled
+        kept = labels if kind == "nominal" else quantities
         if len(kept.texts) < len(column.texts):
             for text in sorted(set(column.texts).difference(kept.texts, [""])):
                 self.note(f"{shown(text)} is read as missing.")
         if kind == "nominal":
             places, categories = pd.Index(map(tidied, labels.texts), dtype="str").factorize(sort=True)
             return pd.Categorical.from_codes(np.append(places, -1)[labels.codes], categories)
-        return self._dates(filled, last_try) if kind == "date" else self._numbers(filled, last_try)
+        return self._dates(quantities, final) if kind == "date" else self._numbers(quantities, final)
 
-    def _guess(self, column: _Column) -> Kind | None:
+    def _guess(self, column: _TextColumn) -> Kind:
         if not column.texts:
-            return None
+            return "nominal"
         if numerals.are_codes(column.texts):
             finding = f"Column {shown(column.name)} holds codes, kept as text; "
             self.note(finding, Option("numeric"), " overrides this.")
             return "nominal"
         if column.is_mostly(numerals.QUANTITY.fullmatch):
             return "numeric"
-        return "date" if column.is_mostly(dates.is_date) else "nominal"
+        return "date" if column.is_mostly(dates.match) else "nominal"
 
-    def _numbers(self, column: _Column, last_try: bool) -> NDArray[np.float64] | None:
+    def _numbers(self, column: _TextColumn, final: bool) -> NDArray[np.float64] | None:
         texts = column.texts
         allowed = self.options.decimal or self.marks.get(column.name) or ".,"
         marks = [mark for mark in allowed if all(map(numerals.NUMBER[mark].fullmatch, texts))]
         if not marks:
-            self._refuse_numbers(column, allowed)
+            misfits = ([*filterfalse(numerals.NUMBER[mark].fullmatch, texts)] for mark in allowed)
+            misfit = min(misfits, key=len)[0]  # under the mark that fits the most texts
+            if numerals.ANY_NUMBER.fullmatch(misfit):
+                cause = "has the other decimal mark"
+                self._refuse(column, misfit, cause, "; correct it, or check ", Option("decimal"))
+            self._refuse_misfit(column, misfit, "a number")
         if len(marks) > 1 and (text := next((text for text in texts if "." in text or "," in text), None)):
-            if not last_try:
+            if not final:
                 return None
-            marks = [self._usual_mark(column, text)]
+            seen = set(self.marks.values())
+            if self.assume_point and "." in text:
+                seen.add(".")
+            elif self.unit == "row":  # a sheet's stored numbers say nothing of how its text was typed
+                seen.discard(".")
+            marks = [self._agreed(column, text, "may be a fraction or thousands", "decimal", marks, seen)]
         if len(marks) == 1:
             self.marks[column.name] = marks[0]
         if marks == [","]:
@@ -146,18 +152,8 @@ class ColumnReader:
             self._refuse(column, texts[np.isinf(numbers).argmax()], "is too large; ", self._remedy(column))
         return numbers[column.codes]
 
-    def _usual_mark(self, column: _Column, text: str) -> str:
-        marks = set(self.marks.values())
-        if self.point_is_usual and "." in text:
-            marks.add(".")
-        elif self.unit == "row":  # a sheet's stored numbers say nothing of how its text was typed
-            marks.discard(".")
-        if len(marks) != 1:
-            self._refuse(column, text, "may be a fraction or thousands; pass ", _either("decimal", ".,"))
-        return marks.pop()
-
-    def _check_meaning(self, column: _Column) -> None:
-        """Refuse numbers that are well formed, but would not say as floats what they say in the file."""
+    def _check_meaning(self, column: _TextColumn) -> None:
+        """Refuse well-formed numbers that would lose their unit, or some digits, as floats."""
         if text := numerals.odd_unit(column.texts):
             self._refuse(column, text, "is not in the same unit as the others; ", self._remedy(column))
         if folded(column.name) in map(folded, self.options.numeric):
@@ -168,19 +164,10 @@ class ColumnReader:
         if column.texts and numerals.are_codes(column.texts):
             self.note(f"Column {shown(column.name)} looks like codes, but is read as numbers.")
 
-    def _refuse_numbers(self, column: _Column, allowed: str) -> NoReturn:
-        misfits = (
-            [text for text in column.texts if not numerals.NUMBER[mark].fullmatch(text)] for mark in allowed
-        )
-        text = min(misfits, key=len)[0]
-        if numerals.ANY_NUMBER.fullmatch(text):
-            self._refuse(column, text, "has the other decimal mark; correct it, or check ", Option("decimal"))
-        self._refuse_stray(column, text, "a number")
-
-    def _dates(self, column: _Column, last_try: bool) -> NDArray[np.datetime64] | None:
-        settled = self.options.date_order or self.orders.get(column.name)
+    def _dates(self, column: _TextColumn, final: bool) -> NDArray[np.datetime64] | None:
+        known = self.options.date_order or self.orders.get(column.name)
         needed = any(map(dates.needs_order, column.texts))
-        orders = [settled] if settled else dates.ORDERS if needed else dates.ORDERS[:1]
+        orders = [known] if known else dates.ORDERS if needed else dates.ORDERS[:1]
         readings = {order: dates.values(column.texts, order) for order in orders}
         best = min(readings.values(), key=lambda reading: np.isnat(reading).sum())
         if np.isnat(best).any():
@@ -188,38 +175,37 @@ class ColumnReader:
             if dates.needs_order(text):
                 cause = "is not a date in the column's order"
                 self._refuse(column, text, cause, "; correct it, or check ", Option("date_order"))
-            self._refuse_stray(column, text, "a date")
+            self._refuse_misfit(column, text, "a date")
         valid = [order for order, reading in readings.items() if not np.isnat(reading).any()]
         differ = np.any([readings[order] != best for order in valid], axis=0)
         if differ.any():
-            if not last_try:
+            if not final:
                 return None
-            valid = [self._usual_order(column, column.texts[differ.argmax()], valid)]
+            text, seen = column.texts[differ.argmax()], set(self.orders.values())
+            valid = [self._agreed(column, text, "is an ambiguous date", "date_order", valid, seen)]
         if needed and len(valid) == 1:
             self.orders[column.name] = valid[0]
             self.note(f"Dates in column {shown(column.name)} are in the order {valid[0]}.")
         return np.append(readings[valid[0]], np.datetime64("NaT", "us"))[column.codes]
 
-    def _usual_order(self, column: _Column, text: str, valid: list[str]) -> str:
-        orders = set(self.orders.values())
-        if len(orders) != 1 or not orders.issubset(valid):
-            self._refuse(column, text, "is an ambiguous date; pass ", _either("date_order", valid))
-        return orders.pop()
+    def _agreed(
+        self, column: _TextColumn, text: str, cause: str, option: str, valid: list[str], seen: set[str]
+    ) -> str:
+        """Of the ``valid`` values of an option, return the only one ``seen`` in other columns, or ask."""
+        if len(seen) != 1 or not seen.issubset(valid):
+            _, *choices = (part for value in valid for part in (" or ", Option(option, value)))
+            self._refuse(column, text, cause, "; pass ", *choices)
+        return seen.pop()
 
-    def _refuse_stray(self, column: _Column, text: str, wanted: str) -> NoReturn:
+    def _refuse_misfit(self, column: _TextColumn, text: str, wanted: str) -> NoReturn:
         skip = Option("skip_row", column.line_of(text)), " if the row holds units, totals or a remark"
         self._refuse(column, text, f"is not {wanted}; ", self._remedy(column), ", or ", *skip)
 
-    def _refuse(self, column: _Column, text: str, *cause: str | Option) -> NoReturn:
+    def _refuse(self, column: _TextColumn, text: str, *cause: str | Option) -> NoReturn:
         cell = f"{self.unit} {column.line_of(text)}, column {shown(column.name)}"
         raise TableError(f"{cell}: {shown(text)} ", *cause)
 
-    def _remedy(self, column: _Column) -> str:
+    def _remedy(self, column: _TextColumn) -> str:
         if folded(column.name) in self.given:
             return "correct it, or leave the cell empty"
         return Message("correct it, or pass ", Option("text", column.name), " if the column holds labels")
-
-
-def _either(option: str, values: Iterable[str]) -> Message:
-    _, *parts = (part for value in values for part in (" or ", Option(option, value)))
-    return Message(*parts)

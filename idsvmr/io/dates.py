@@ -19,29 +19,26 @@ _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d{1,9})?)?)"
     r"(?:[ \u202f]?(?P<half>[ap]m))? ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
 )
+# dateutil cannot stand in for these: it takes "May" and "10-19" for dates, and swaps day and month to fit.
 _SPELLINGS = [
     re.compile(_WEEKDAY + date + _TIME, re.IGNORECASE | re.ASCII)
     for date in (
-        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
-        r"(?P<first>\d\d?)([-/]|\. ?)(?P<second>\d\d?)\2(?P<third>\d{4}|\d\d)",
-        rf"{_DAY}\.?[-/ ]?(?P<m>{_MONTH})[.,]?[-/ ]?{_YEAR}",
-        rf"(?P<m>{_MONTH})\.?[-/ ]{_DAY},?[-/ ]{_YEAR}",
-        rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})(?:[-/ ]{_DAY})?",
-        r"(?P<y>(?:1[6-9]|2[01])\d\d)[-/](?P<m>0[1-9]|1[0-2])",
-        rf"(?P<m>{_MONTH}|(?:0[1-9]|1[0-2])(?=/))[-/ ](?P<y>(?:1[6-9]|2[01])\d\d)",
+        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",  # 2024/1/31
+        r"(?P<first>\d\d?)([-/]|\. ?)(?P<second>\d\d?)\2(?P<third>\d{4}|\d\d)",  # 31.01.24, 1/31/2024
+        rf"{_DAY}\.?[-/ ]?(?P<m>{_MONTH})[.,]?[-/ ]?{_YEAR}",  # 31 Jan 2024, 31JAN24
+        rf"(?P<m>{_MONTH})\.?[-/ ]{_DAY},?[-/ ]{_YEAR}",  # January 31st, 2024
+        rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})(?:[-/ ]{_DAY})?",  # 2024-Jan-31, 2024 Jan
+        r"(?P<y>(?:1[6-9]|2[01])\d\d)[-/](?P<m>0[1-9]|1[0-2])",  # 2024-01
+        rf"(?P<m>{_MONTH}|(?:0[1-9]|1[0-2])(?=/))[-/ ](?P<y>(?:1[6-9]|2[01])\d\d)",  # Jan 2024, 01/2024
     )
 ]
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 
 
-def _match(text: str) -> re.Match[str] | None:
+def match(text: str) -> re.Match[str] | None:
+    """Match what has the form of a date, even an impossible one."""
     return next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-
-
-def is_date(text: str) -> bool:
-    """Tell whether this has the shape of a date, even an impossible one."""
-    return _match(text) is not None
 
 
 def needs_order(text: str) -> bool:
@@ -66,11 +63,11 @@ def from_format(texts: Sequence[str], form: str) -> NDArray[np.datetime64]:
 
 
 def _respelled(text: str, order: str) -> str:
-    if not (match := _match(text)):
+    if not (found := match(text)):
         return ""
-    part = match.groupdict(default="")
+    part = found.groupdict(default="")
     if "first" in part:
-        part |= zip(order, match.group("first", "second", "third"), strict=True)
+        part |= zip(order, found.group("first", "second", "third"), strict=True)
     year, month, day = part["y"], _MONTHS.get(part["m"].lower(), part["m"]), part.get("d") or "1"
     if len(year) == 2:
         year = ("19" if int(year) >= _CENTURY_PIVOT else "20") + year

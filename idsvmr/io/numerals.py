@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 _CURRENCIES = "$€£¥₹"
-_GAPS = " \xa0\u202f\u2009'’"
+_GROUPERS = " \xa0\u202f\u2009'’"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
 def _pattern(mark: str) -> re.Pattern[str]:
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GAPS}][0-9]{{3}})++"
-    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPERS}][0-9]{{3}})++"
+    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""  # 12,34,567
     whole = f"(?:[0-9]++|{grouped}{lakhs})"
     digits = rf"(?:{whole}(?:[{mark}][0-9]*+)?|[{mark}][0-9]++)(?:[eE][+-]?[0-9]{{1,4}})?"
     before, after = rf"[{_CURRENCIES}]\s*", rf"\s?[%{_CURRENCIES}]"
     sign = "[-+−]"
     return re.compile(
-        rf"-?[0-9]++[{mark}]?[0-9]*+"  # covered by the next, but quicker
+        rf"-?[0-9]++[{mark}]?[0-9]*+"  # a plain number: the next line covers it, but more slowly
         rf"|{sign}?{digits}(?:{after})?|(?:{sign}{before}|{before}{sign}?){digits}"
         rf"|(?:{before})?\((?:{before})?{digits}(?:{after})?\)"
     )
@@ -25,15 +25,15 @@ def _pattern(mark: str) -> re.Pattern[str]:
 
 NUMBER = {mark: _pattern(mark) for mark in ".,"}
 ANY_NUMBER = re.compile("|".join(pattern.pattern for pattern in NUMBER.values()))
-# "2.5 kg", "CHF 12.50" and "R$ 5,50" are no numbers, but would be wasted as labels.
+# "2.5 kg", "CHF 12.50" and "R$ 5,50" count as numbers, so that they are refused and not taken for labels.
 _MEASUREMENT = r"[-+]?\d+[.,]\d+ ?[^\d\s.,]{1,5}"
 _PRICE = r"(?:[A-Z]{3} |[A-Z]{1,2}\$ ?)-?\d[\d.,']*[.,]\d\d"
 QUANTITY = re.compile(f"{ANY_NUMBER.pattern}|{_MEASUREMENT}|{_PRICE}")
 _PADDED = re.compile(r"0[0-9]+")
 _LONG = re.compile(r"[-+]?[0-9]{16,}")
-_LIST_ITEM = re.compile(r"\([0-9]\)")
-_BARE = {
-    mark: str.maketrans(f"{mark}−(", ".--", f"{other}{_GAPS}{_CURRENCIES})%")
+_LIST_ITEM = re.compile(r"\([0-9]\)")  # (1), (2) and so on, which are not negative numbers
+_FOR_FLOAT = {
+    mark: str.maketrans(f"{mark}−(", ".--", f"{other}{_GROUPERS}{_CURRENCIES})%")
     for mark, other in _OTHER_MARK.items()
 }
 
@@ -72,14 +72,13 @@ def values(texts: Sequence[str], mark: str) -> list[float]:
     >>> values(["1.234,5", "(2 €)", "12,5 %"], ",")
     [1234.5, -2.0, 0.125]
     """
+    plain = texts if mark == "." else (text.replace(".", "_").replace(",", ".") for text in texts)
     try:  # the usual case, and several times as fast
-        return list(
-            map(float, texts if mark == "." else (text.replace(".", "_").replace(",", ".") for text in texts))
-        )
+        return list(map(float, plain))
     except ValueError:
         return [_value(text, mark) for text in texts]
 
 
 def _value(text: str, mark: str) -> float:
-    bare = "".join(text.translate(_BARE[mark]).split())
+    bare = "".join(text.translate(_FOR_FLOAT[mark]).split())
     return float(Decimal(bare).scaleb(-2)) if "%" in text else float(bare)

@@ -6,21 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from idsvmr.io import delimited
 from idsvmr.io.arff import ArffReader
 from idsvmr.io.cells import ColumnReader
+from idsvmr.io.delimited import open_delimited
 from idsvmr.io.layout import Layout
-from idsvmr.io.source import Block, Path, Source, blocks, count_lines, look_ahead, open_source, whole
-from idsvmr.io.table import (
-    MAX_LINE_BYTES,
-    Kinds,
-    ReadOptions,
-    Table,
-    TableError,
-    check_limit,
-    check_shape,
-    shown,
-)
+from idsvmr.io.source import Block, ByteSource, Path, blocks, count_lines, look_ahead, open_source, read_all
+from idsvmr.io.table import MAX_LINE_BYTES, Kinds, ReadOptions, Table, TableError, check_limit, check_shape
 from idsvmr.storage import MAGIC
 
 __all__ = ["ReadOptions", "Table", "TableError", "read_table", "stream_tables"]
@@ -39,8 +30,8 @@ def read_table(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Tab
     """
     settings = ReadOptions(**options)
     with open_source(path) as source:
-        data = whole(source)
-    return _open(path, Source(io.BytesIO(data), live=False), kinds or {}, settings, data).whole()
+        data = read_all(source)
+    return _open(path, ByteSource(io.BytesIO(data), live=False), kinds or {}, settings, data).whole()
 
 
 def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Iterator[Table]:
@@ -51,12 +42,16 @@ def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> 
     """
     settings = ReadOptions(**options)
     with open_source(path) as source:
-        packed = source.binary.peek(4).startswith((_ZIP, _OLD_EXCEL))  # a workbook's index is at its end
-        yield from _open(path, source, kinds or {}, settings, whole(source) if packed else b"").stream()
+        is_workbook = source.binary.peek(4).startswith((_ZIP, _OLD_EXCEL))  # needed whole: its index is last
+        yield from _open(
+            path, source, kinds or {}, settings, read_all(source) if is_workbook else b""
+        ).stream()
 
 
-def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: bytes) -> Layout | ArffReader:
-    """Tell the format and read the header. ``data`` is the whole file, if that is at hand."""
+def _open(
+    path: Path, source: ByteSource, kinds: Kinds, options: ReadOptions, data: bytes
+) -> Layout | ArffReader:
+    """Recognise the format and read the header. ``data`` is the whole file, or empty for a stream of text."""
     if data.startswith(MAGIC):
         raise TableError(f"{os.fspath(path)!r} is a model, where a file of rows should be")
     if data.startswith(_OLD_EXCEL):
@@ -64,7 +59,9 @@ def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: 
             "this is an xls file or a workbook with a password; save it as xlsx without one, or as CSV"
         )
     if data.startswith(_ZIP):
-        return _open_workbook(data, kinds, options)
+        from idsvmr.io.workbook import open_workbook  # openpyxl is slow to import
+
+        return open_workbook(data, kinds, options)
     lines = count_lines(data)
     check_shape(lines, 1)
     head, text = look_ahead(blocks(source, options.encoding), _shows_format)
@@ -74,9 +71,9 @@ def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: 
     opened: Layout | ArffReader
     if (word and word[1].lower() == "@relation") or os.fspath(path).lower().endswith((".arff", ".arff.gz")):
         opened = ArffReader(text, ColumnReader(options, kinds))
-        lines -= len(opened.names)
+        lines -= len(opened.names)  # the declarations are not rows
     else:
-        opened = _open_delimited(text, kinds, options)
+        opened = open_delimited(text, kinds, options)
     check_shape(lines - 1, len(opened.names))
     return opened
 
@@ -84,19 +81,3 @@ def _open(path: Path, source: Source, kinds: Kinds, options: ReadOptions, data: 
 def _shows_format(head: list[Block]) -> bool:
     check_limit(sum(len(block.text) for block in head[:-1]), MAX_LINE_BYTES, "characters of opening comments")
     return _FIRST_WORD.search(head[-1].text) is not None
-
-
-def _open_workbook(data: bytes, kinds: Kinds, options: ReadOptions) -> Layout:
-    from idsvmr.io.workbook import open_sheet  # openpyxl is slow to import
-
-    name, records = open_sheet(data, options)
-    reader = ColumnReader(options, kinds, unit="row")
-    reader.note(f"Read from sheet {shown(name)} of a workbook.")
-    return Layout(records, reader, short_rows=True)
-
-
-def _open_delimited(text: Iterator[Block], kinds: Kinds, options: ReadOptions) -> Layout:
-    separator, text = delimited.find_separator(text, options)
-    reader = ColumnReader(options, kinds, point_is_usual=separator == ",")
-    reader.note(f"Read as text separated by {delimited.SEPARATORS.get(separator, repr(separator))}.")
-    return Layout(delimited.records(text, separator), reader)

@@ -1,4 +1,4 @@
-"""From a file or a pipe to blocks of whole lines, within the limits on size."""
+"""Open a file or a pipe, and decode it into blocks of whole lines, within the limits on size."""
 
 import codecs
 import gzip
@@ -22,22 +22,22 @@ Path = str | os.PathLike[str]
 T = TypeVar("T")
 
 BLOCK_BYTES = 2 * 2**20
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # NUL, or a byte that the decoder has escaped
 
 
 class Block(NamedTuple):
     line: int  # the number of its first line
-    end: int  # and of the next block's
+    end: int  # one more than the number of its last line
     text: str  # whole lines, each ending in "\n"
 
 
-class Source(NamedTuple):
+class ByteSource(NamedTuple):
     binary: Any  # a buffered binary file, already unpacked
-    live: bool  # a pipe or a terminal, whose next line may be long in coming
+    live: bool  # a pipe or a terminal, where waiting for a full block would hold up a stream
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
+def open_source(path: Path) -> Iterator[ByteSource]:
     """Open a file, or standard input for "-", and unpack it if it is gzipped."""
     try:
         with ExitStack() as stack:
@@ -48,14 +48,14 @@ def open_source(path: Path) -> Iterator[Source]:
                 live = not stat.S_ISREG(os.fstat(binary.fileno()).st_mode)
             if binary.peek(2).startswith(b"\x1f\x8b"):
                 binary = stack.enter_context(gzip.open(binary))
-            yield Source(binary, live)
+            yield ByteSource(binary, live)
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise TableError(f"the gzip file is damaged or cut short ({error})") from None
     except OSError as error:
         raise TableError(f"cannot read {os.fspath(path)!r}: {error.strerror or error}") from None
 
 
-def whole(source: Source) -> bytes:
+def read_all(source: ByteSource) -> bytes:
     data = source.binary.read(MAX_BYTES + 1)
     check_limit(len(data), MAX_BYTES, "bytes when unpacked")
     return data
@@ -67,12 +67,11 @@ def count_lines(data: bytes) -> int:
     return sum(max(int(np.count_nonzero(piece == ending)) for ending in b"\r\n") for piece in pieces)
 
 
-def blocks(source: Source, encoding: str) -> Iterator[Block]:
-    """Yield lines as they arrive. Bytes that the encoding forbids survive, for `check_text` to name."""
+def blocks(source: ByteSource, encoding: str) -> Iterator[Block]:
+    """Yield lines as they arrive. Undecodable bytes are left to `check_text`: ARFF comments may have them."""
     read = source.binary.read1 if source.live else source.binary.read
-    decoder = io.IncrementalNewlineDecoder(
-        codecs.getincrementaldecoder(encoding)("surrogateescape"), translate=True
-    )
+    codec = codecs.getincrementaldecoder(encoding)("surrogateescape")
+    decoder = io.IncrementalNewlineDecoder(codec, translate=True)
     line, rest, more = 1, "", True
     while more:
         more = bool(data := read(BLOCK_BYTES))
@@ -87,13 +86,9 @@ def blocks(source: Source, encoding: str) -> Iterator[Block]:
         cut = text.rfind("\n") + 1
         text, rest = text[:cut], text[cut:]
         if text:
-            block = Block(
-                line,
-                line + count_lines(text.encode(errors="replace")),
-                text.removeprefix("\ufeff") if line == 1 else text,
-            )
-            yield block
-            line = block.end
+            end = line + count_lines(text.encode(errors="replace"))
+            yield Block(line, end, text.removeprefix("\ufeff") if line == 1 else text)
+            line = end
 
 
 def is_text(text: str) -> bool:
@@ -102,17 +97,14 @@ def is_text(text: str) -> bool:
 
 def check_text(text: str, line: int) -> None:
     """Refuse text, starting at ``line``, that was not in the expected encoding."""
-    if is_text(text):
-        return
-    line += _NOT_TEXT.split(text, maxsplit=1)[0].count("\n")
-    cause, guess = (
-        ("is UTF-16, or not text", "utf-16") if "\0" in text else ("has another encoding", "cp1252")
-    )
-    raise TableError(f"line {line} {cause}; save the file as UTF-8, or try ", Option("encoding", guess))
+    if not is_text(text):
+        line += _NOT_TEXT.split(text, maxsplit=1)[0].count("\n")
+        guesses = Option("encoding", "cp1252"), " or ", Option("encoding", "utf-16")
+        raise TableError(f"line {line} has another encoding; save the file as UTF-8, or try ", *guesses)
 
 
 def look_ahead(items: Iterator[T], enough: Callable[[list[T]], bool]) -> tuple[list[T], Iterator[T]]:
-    """Take items until there are enough, and no more, as a pipe would block. Return them, and all items."""
+    """Return the fewest first items that are ``enough``, as a pipe may block, and an iterator over all."""
     head: list[T] = []
     for item in items:
         head.append(item)

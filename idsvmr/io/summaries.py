@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from idsvmr.base.options import Option
 from idsvmr.io.table import Table, TableError
@@ -14,7 +13,7 @@ _SUBTOTAL = re.compile(r"(grand |sub[- ]?)totals?\b.*", re.IGNORECASE)
 _TOTAL = re.compile(r"(totals?|totale|totaal|sum|summe|gesamt)( *[:(].*)?", re.IGNORECASE)
 _TOTAL_OR_LABEL = re.compile(r"(totals?|sum)\b.*|.* total", re.IGNORECASE)
 _AVERAGE = re.compile(r"(average|avg|mean):?", re.IGNORECASE)
-_ROUNDING = 1e-3  # a spreadsheet exports what it shows, but sums what it holds
+_ROUNDING = 1e-3  # relative; a spreadsheet exports rounded values, but sums the exact ones
 
 
 def check_no_summary(table: Table, *, complete: bool) -> None:
@@ -27,17 +26,17 @@ def check_no_summary(table: Table, *, complete: bool) -> None:
         for label in filter(_SUBTOTAL.fullmatch, column.categories.tolist()):
             _refuse(table, int(np.argmax(column == label)), "totals")
         for label in filter(_TOTAL.fullmatch, column.categories.tolist()):
-            if (rows := column == label).sum() == 1:  # repeated, it is a group like any other
+            if (rows := column == label).sum() == 1:  # a label that recurs is an ordinary one
                 _refuse(table, int(rows.argmax()), "totals")
-    if complete and len(frame) > 1 and (what := _last_row(table, labels)):
+    if complete and len(frame) > 1 and (what := _last_row_kind(table, labels)):
         _refuse(table, -1, what)
 
 
-def _last_row(table: Table, labels: list[Any]) -> str | None:
+def _last_row_kind(table: Table, labels: list[Any]) -> str | None:
     filled = table.frame.iloc[-1].notna().to_numpy()
-    own_labels = [column[-1] for column in labels if (column == column[-1]).sum() == 1]
-    set_apart = table.lines[-1] > table.lines[-2] + 1
-    if own_labels and len(filled) > 1 and not filled[1:].any() and set_apart:
+    unique_labels = [column[-1] for column in labels if (column == column[-1]).sum() == 1]
+    after_blank_line = table.lines[-1] > table.lines[-2] + 1
+    if unique_labels and len(filled) > 1 and not filled[1:].any() and after_blank_line:
         return "a footnote"
     numbers = table.frame.select_dtypes("float64").to_numpy()
     numbers = numbers[:, ~np.isnan(numbers[-1])]
@@ -45,20 +44,14 @@ def _last_row(table: Table, labels: list[Any]) -> str | None:
     with np.errstate(all="ignore"):
         sums = above.sum(axis=0)
         means = sums / np.isfinite(numbers[:-1]).sum(axis=0)
-        if any(map(_AVERAGE.fullmatch, own_labels)) and np.isclose(last, means, rtol=0.01).any():
+        if any(map(_AVERAGE.fullmatch, unique_labels)) and np.isclose(last, means, rtol=0.01).any():
             return "averages"
         adds_up = np.isclose(last, sums, rtol=_ROUNDING, atol=0)
-    if adds_up.any() and any(map(_TOTAL_OR_LABEL.fullmatch, own_labels)):
+    if adds_up.any() and any(map(_TOTAL_OR_LABEL.fullmatch, unique_labels)):
         return "totals"
-    return "totals" if _no_coincidence(adds_up, above, last) else None
-
-
-def _no_coincidence(
-    adds_up: NDArray[np.bool_], above: NDArray[np.float64], last: NDArray[np.float64]
-) -> bool:
-    """Tell whether most of a row's numbers are sums, of several values and larger than any of them."""
-    telling = adds_up & (np.count_nonzero(above, axis=0) >= 3) & (abs(last) > abs(above).max(axis=0))
-    return bool(telling.any() and adds_up.mean() > 0.5)
+    # Without a label, rule out chance: a sum must exceed each of three or more terms, and most cells be sums.
+    convincing = adds_up & (np.count_nonzero(above, axis=0) >= 3) & (abs(last) > abs(above).max(axis=0))
+    return "totals" if convincing.any() and adds_up.mean() > 0.5 else None
 
 
 def _refuse(table: Table, row: int, what: str) -> NoReturn:

@@ -1,4 +1,4 @@
-"""What the readers take and give: options, limits, the table and the error."""
+"""What all readers share: their options, the table that they return, their error and their limits."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from idsvmr.base.options import Option, OptionError, one_or_many
 
 Kind = Literal["numeric", "nominal", "date"]
 Kinds = Mapping[str, Kind]
-OTHER_COLUMNS = ""  # in `Kinds`, stands for the columns of a CSV file or a sheet that are not named
+OTHER_COLUMNS = ""  # a key of `Kinds` that gives the kind of all the other columns of a CSV file or a sheet
 
 MAX_BYTES = 256 * 2**20  # after unpacking
 MAX_LINES = 5_000_000
@@ -30,7 +30,7 @@ class TableError(OptionError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Answers to what a file leaves open. An error names the one that it needs.
+    """How to read a file, where its contents are ambiguous. An error names the option that it needs.
 
     Lines count from 1, as in an editor; in a workbook they are the sheet's row numbers.
     """
@@ -50,13 +50,14 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name in ("skip_row", "text", "numeric", "missing"):
             object.__setattr__(self, name, one_or_many(getattr(self, name)))
+        named = {"tab": "\t", "\\t": "\t", "space": " "}
+        object.__setattr__(self, "separator", named.get(self.separator or "", self.separator))
         try:
             "".encode(self.encoding)
         except LookupError:
-            raise TableError(
-                Option("encoding"), f" {self.encoding!r} is unknown; try cp1252 or utf-16"
-            ) from None
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            cause = f" {self.encoding!r} is unknown; try cp1252 or utf-16"
+            raise TableError(Option("encoding"), cause) from None
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise TableError(
                 Option("separator"), f" takes one character, tab or space, not {self.separator!r}"
             )
@@ -65,15 +66,10 @@ class ReadOptions:
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise TableError(Option("date_order"), f" takes dmy, mdy or ymd, not {self.date_order!r}")
 
-    @property
-    def delimiter(self) -> str | None:
-        """The character that ``separator`` names."""
-        return {"tab": "\t", "\\t": "\t", "space": " "}.get(self.separator or "", self.separator)
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows of a file, or a run of them from a stream."""
+    """The rows of a file, or one batch of a stream's rows."""
 
     frame: pd.DataFrame  #: float64, Categorical, datetime64[us] or (ARFF strings) string columns
     weights: NDArray[np.float64]  #: one for each row; 1 unless an ARFF row says otherwise

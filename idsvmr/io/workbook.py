@@ -14,9 +14,19 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from idsvmr.base.options import Option
-from idsvmr.io.layout import Record
+from idsvmr.io.cells import ColumnReader
+from idsvmr.io.layout import Layout, Record
 from idsvmr.io.source import BLOCK_BYTES
-from idsvmr.io.table import MAX_BYTES, MAX_CELLS, ReadOptions, TableError, check_limit, check_shape, shown
+from idsvmr.io.table import (
+    MAX_BYTES,
+    MAX_CELLS,
+    Kinds,
+    ReadOptions,
+    TableError,
+    check_limit,
+    check_shape,
+    shown,
+)
 
 MAX_PART_BYTES = 16 * 2**20  # of parts such as styles, which openpyxl holds whole at many times their size
 _STREAMED_PART = re.compile(
@@ -26,16 +36,17 @@ _CELL_TAG = re.compile(rb"<(?:\w+:)?c[ />]")
 _BATCH_ROWS = 250
 
 
-def open_sheet(data: bytes, options: ReadOptions) -> tuple[str, Iterator[list[Record]]]:
-    """Return the sheet's name and its records."""
+def open_workbook(data: bytes, kinds: Kinds, options: ReadOptions) -> Layout:
     with _as_table_error():
         _check_sizes(zipfile.ZipFile(io.BytesIO(data)))
         sheets = _sheets(data, values=True)
         declared = {sheet.title: (sheet.max_row or 0) * (sheet.max_column or 0) for sheet in sheets}
         sheet = _choose(sheets, options.sheet)
-        if declared[sheet.title] > MAX_CELLS:  # often untrue, so count the cells before converting any
+        if declared[sheet.title] > MAX_CELLS:  # often overstated, so count the cells before converting any
             deque(_rows(sheet), maxlen=0)
-    return sheet.title, _records(sheet, _formulas(data, sheet.title), options.decimal or ".")
+    reader = ColumnReader(options, kinds, unit="row")
+    reader.note(f"Read from sheet {shown(sheet.title)} of a workbook.")
+    return Layout(_records(sheet, _formulas(data, sheet.title), options.decimal or "."), reader)
 
 
 def _check_sizes(archive: zipfile.ZipFile) -> None:
@@ -103,7 +114,7 @@ def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
 
 
 def _formulas(data: bytes, title: str) -> Iterator[tuple[int, Any]]:
-    """The same rows with formulas in place of their results. Opened only if it is asked for one."""
+    """The same rows with formulas in place of their results. A generator, so opened only when needed."""
     yield from _rows(next(sheet for sheet in _sheets(data, values=False) if sheet.title == title))
 
 

@@ -100,6 +100,13 @@ def test_a_bad_header_is_refused(read, old, new, message):
         read(HEADER.replace(old, new))
 
 
+@pytest.mark.parametrize("label", ["a", "'5%'", "'a, b'"])
+def test_comments_and_blank_lines_among_rows_keep_the_line_numbers(read, label):
+    table = read(HEADER + f"% a, b\n1,{label},2,? % c, {{d}}\n\n% e\n2,{label},1,?,{{3}}\n%\n")
+    assert [row[:2] for row in rows(table)] == [[1, label.strip("'")], [2, label.strip("'")]]
+    assert (table.lines.tolist(), table.weights.tolist()) == ([9, 12], [1, 3])
+
+
 def test_no_rows_keeps_the_types(read):
     assert_frame_equal(read(HEADER).frame, read(HEADER + "1,a,2,?").frame[:0])
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from idsvmr.base.options import Option
 from idsvmr.io.reading import TableError
 
 CLEAN = """town,day,size,price
@@ -126,6 +127,37 @@ def test_spaces_as_separators_need_confirming(read):
 def test_one_column(read):
     for text in ("level\n1.5\n2\n", "level\n1,5\n2\n", "A title\n\nlevel\n1.5\n2\n"):
         assert read(text).frame.to_dict("list") == {"level": [1.5, 2]}
+
+
+@pytest.mark.parametrize(("cells", "expected"), [("1.200,\n", [1.2]), ("1.200,5 \n12,5 €\n", [1200.5, 12.5])])
+def test_a_comma_in_one_column_is_decimal_unless_it_trails(read, cells, expected):
+    assert read("level\n" + cells).frame["level"].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN + "Total,,3.25,1715.25\n",
+        CLEAN + "town,day,size,price\n",
+        "a b\n1 2\n",
+        "1,2\n3,4\n",
+        "x;y\n1,234;a\n",
+        "day,y\n01/02/2024,1\n",
+        "zip code,y\n1,1\n2,2\nunsure,3\n",
+    ],
+)
+def test_every_advised_value_works_as_a_keyword(read, content):
+    with pytest.raises(TableError) as refusal:
+        read(content)
+    advised = [option for option in refusal.value.message.options if option.value is not None]
+    assert advised
+    for option in advised:
+        assert type(option.value) in (str, int, bool)
+        assert len(read(content, **{option.name: option.value}).frame)
+
+
+def test_a_note_carries_its_option(read):
+    assert read("zip,y\n007,1\n").notes[-1].options == [Option("numeric")]
 
 
 def test_rows_that_only_resemble_totals_are_kept(read):
