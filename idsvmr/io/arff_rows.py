@@ -23,7 +23,7 @@ from idsvmr.io.dates import from_format
 from idsvmr.io.source import Block, check_text, is_text
 from idsvmr.io.table import MAX_COLUMNS, Table, TableError, shown
 
-_BATCH_CELLS = 2**22  # bounds the memory, as a short sparse line can stand for thousands of cells
+_BATCH_CELLS = 2**23  # bounds the memory, as a short sparse line can stand for thousands of cells
 _SEPARATOR = "\0"  # of rewritten rows, as no token contains it
 _JAVA_NUMBER = re.compile(
     r"[+-]?(?:NaN|Infinity)|([+-]?(?:\d++\.?\d*+|\.\d+)(?:[eE][+-]?\d+)?)[dDfF]?", re.ASCII
@@ -113,15 +113,15 @@ def _rewritten(text: str, zeros: list[str], line: int) -> str:
     weight, width = "", len(zeros)
     if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
         words, weight = words[:-3], words[-2]
+    values = words[2::2] if words[0] == "{" else words
     if words[0] == "{":
         words = _dense(words, zeros, line)
     elif len(words) != width:
         hint = "; a value with spaces or commas needs quotes" if len(words) > width else ""
         raise TableError(f"line {line} has {len(words)} values for {width} attributes{hint}")
-    words.append(weight)
-    if "{" in words or "}" in words:
+    if "{" in values or "}" in values or weight in ("{", "}"):
         raise TableError(f"line {line}: a brace stands where a value should be")
-    return _SEPARATOR.join(words)
+    return _SEPARATOR.join(words) + _SEPARATOR + weight
 
 
 def _dense(words: list[str], zeros: list[str], line: int) -> list[str]:
