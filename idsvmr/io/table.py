@@ -1,4 +1,4 @@
-"""What the readers take and give: options, limits, the table and the error."""
+"""What all readers share: their options, the table that they return, their error and their limits."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.options import OptionError, one_or_many
+from idsvmr.base.options import Option, OptionError, one_or_many
 
 Kind = Literal["numeric", "nominal", "date"]
 Kinds = Mapping[str, Kind]
-OTHER_COLUMNS = ""  # in `Kinds`, stands for the columns of a CSV file or a sheet that are not named
+OTHER_COLUMNS = ""  # a key of `Kinds` that gives the kind of all the other columns of a CSV file or a sheet
 
 MAX_BYTES = 256 * 2**20  # after unpacking
 MAX_LINES = 5_000_000
@@ -30,7 +30,7 @@ class TableError(OptionError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Answers to what a file leaves open. Errors name each as a flag: ``date_order`` is ``--date-order``.
+    """How to read a file, where its contents are ambiguous. An error names the option that it needs.
 
     Lines count from 1, as in an editor; in a workbook they are the sheet's row numbers.
     """
@@ -50,26 +50,26 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name in ("skip_row", "text", "numeric", "missing"):
             object.__setattr__(self, name, one_or_many(getattr(self, name)))
+        named = {"tab": "\t", "\\t": "\t", "space": " "}
+        object.__setattr__(self, "separator", named.get(self.separator or "", self.separator))
         try:
             "".encode(self.encoding)
         except LookupError:
-            raise TableError(f"--encoding {self.encoding!r} is unknown; try cp1252 or utf-16") from None
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise TableError(f"--separator takes one character, tab or space, not {self.separator!r}")
+            cause = f" {self.encoding!r} is unknown; try cp1252 or utf-16"
+            raise TableError(Option("encoding"), cause) from None
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise TableError(
+                Option("separator"), f" takes one character, tab or space, not {self.separator!r}"
+            )
         if self.decimal not in (None, ".", ","):
-            raise TableError(f"--decimal takes . or , and not {self.decimal!r}")
+            raise TableError(Option("decimal"), f" takes . or , and not {self.decimal!r}")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
-            raise TableError(f"--date-order takes dmy, mdy or ymd, not {self.date_order!r}")
-
-    @property
-    def delimiter(self) -> str | None:
-        """The character that ``separator`` names."""
-        return {"tab": "\t", "\\t": "\t", "space": " "}.get(self.separator or "", self.separator)
+            raise TableError(Option("date_order"), f" takes dmy, mdy or ymd, not {self.date_order!r}")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows of a file, or a run of them from a stream."""
+    """The rows of a file, or one batch of a stream's rows."""
 
     frame: pd.DataFrame  #: float64, Categorical, datetime64[us] or (ARFF strings) string columns
     weights: NDArray[np.float64]  #: one for each row; 1 unless an ARFF row says otherwise

@@ -10,7 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy.io import arff as scipy_arff
 
-from idsvmr.io import arff
+from idsvmr.io import arff_rows
 from idsvmr.io.reading import TableError, read_table
 
 HEADER = """% a comment
@@ -100,6 +100,13 @@ def test_a_bad_header_is_refused(read, old, new, message):
         read(HEADER.replace(old, new))
 
 
+@pytest.mark.parametrize("label", ["a", "'5%'", "'a, b'"])
+def test_comments_and_blank_lines_among_rows_keep_the_line_numbers(read, label):
+    table = read(HEADER + f"% a, b\n1,{label},2,? % c, {{d}}\n\n% e\n2,{label},1,?,{{3}}\n%\n")
+    assert [row[:2] for row in rows(table)] == [[1, label.strip("'")], [2, label.strip("'")]]
+    assert (table.lines.tolist(), table.weights.tolist()) == ([9, 12], [1, 3])
+
+
 def test_no_rows_keeps_the_types(read):
     assert_frame_equal(read(HEADER).frame, read(HEADER + "1,a,2,?").frame[:0])
 
@@ -118,7 +125,7 @@ def test_gzip_line_endings_and_byte_order_mark(read):
 def test_other_encodings_matter_only_outside_comments(read):
     assert len(read(f"% café\n{HEADER}1,a,2,? % café".encode("cp1252")).frame) == 1
     data = f"{HEADER}1,café,2,?".encode("cp1252")
-    with pytest.raises(TableError, match=r"line 8.*--encoding"):
+    with pytest.raises(TableError, match=r"line 8.*encoding="):
         read(data)
     assert rows(read(data, encoding="cp1252"))[0][1] == "café"
 
@@ -139,7 +146,7 @@ def test_known_kinds_override_declared_ones(read):
 
 def test_long_integers_can_be_kept(read):
     text = HEADER + "12345678901234567891,a,2,?"
-    assert any("--text" in note for note in read(text).notes)
+    assert any("`text`" in note for note in read(text).notes)
     assert rows(read(text, text=("x",)))[0][0] == "12345678901234567891"
 
 
@@ -207,8 +214,7 @@ def test_mutated_files_read_the_same_without_pandas_parser(saved, monkeypatch):
         noise = rng.choice([*" ,\t\n'\"%{}?\\-e\0\v\xa0", "", "inf", "nan"])
         paths.append(saved(text[:at] + noise + text[at + rng.randrange(2) :], f"{seed}.arff"))
     quick = list(map(outcome, paths))
-    monkeypatch.setattr(arff, "_split_regular", lambda *_: None)
-    monkeypatch.setattr(arff, "_split_sparse", lambda *_: None)
+    monkeypatch.setattr(arff_rows, "_split", lambda *_: [])
     assert quick == list(map(outcome, paths))
     refusals = [result for result in quick if isinstance(result, str)]
     assert 30 < len(refusals) < 270
