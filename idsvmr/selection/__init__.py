@@ -1,1 +1,1 @@
-"""Cross-validation along C."""
+"""Cross-validation along C, for both `PathSearchCV` and `tune`. Start at `engine`."""

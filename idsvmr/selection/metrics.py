@@ -1,52 +1,68 @@
-"""The commonest of scikit-learn's scores, for many models at once.
+"""Scores and errors, for all the models of a walk at once.
 
-One call to a scikit-learn scorer takes longer than ten stops of a walk. Each function here takes the
-targets, the predictions as models × rows, and the rows' weights or None. `roc_auc` takes decision values.
+One call to a scikit-learn scorer takes longer than walking past ten values of C, so the commonest are here.
+A `Metric` takes the targets, the predictions as models × rows, and the rows' weights, and gives each model's
+score. `roc_auc` takes decision values in place of predictions.
 """
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
 
-Metric = Callable[[NDArray[Any], NDArray[Any], Floats | None], Floats]
+Targets = NDArray[Any]  # numbers or labels
+Metric = Callable[[Targets, Targets, Floats], Floats]
 
 
-def squared_error(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None) -> Floats:
-    return np.average((predicted - y) ** 2, axis=-1, weights=weights)
+class ErrorMeasure(NamedTuple):
+    """An error that is a mean over rows, so that it has a standard error."""
+
+    losses: Callable[[Targets, Any], Floats]  # each row's, from targets and predictions
+    of_mean: Callable[[Any], Any]  # the error, from the mean loss
+    baseline: Callable[[Targets, Floats], Any]  # the best constant's error, given weights that sum to 1
 
 
-def accuracy(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None) -> Floats:
-    return np.average(predicted == y, axis=-1, weights=weights)
+RMSE = ErrorMeasure(
+    lambda y, predicted: (predicted - y) ** 2,
+    np.sqrt,
+    lambda y, shares: np.sqrt((y @ shares - y) ** 2 @ shares),
+)
+ERROR_RATE = ErrorMeasure(
+    lambda y, predicted: (predicted != y).astype(np.float64),
+    lambda mean: mean,
+    lambda y, shares: 1 - np.bincount(np.unique(y, return_inverse=True)[1], shares).max(),
+)
 
 
-def _r2(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None) -> Floats:
+def _mean(of_row: Callable[..., Any], y: Targets, predicted: Targets, weights: Floats) -> Floats:
+    return np.average(of_row(y, predicted), axis=-1, weights=weights)
+
+
+def _r2(y: Targets, predicted: Targets, weights: Floats) -> Floats:
     if len(y) < 2:
         return np.full(len(predicted), np.nan)
-    errors = squared_error(y, predicted, weights)
-    variance = squared_error(y, np.average(y, weights=weights), weights)
+    errors = _mean(RMSE.losses, y, predicted, weights)
+    variance = _mean(RMSE.losses, y, np.average(y, weights=weights), weights)
     return 1 - errors / variance if variance else (errors == 0).astype(np.float64)
 
 
-def _by_class(
-    y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None
-) -> tuple[Floats, Floats, Floats]:
+def _by_class(y: Targets, predicted: Targets, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Models × labels: the weight of the rows that have the label, that are given it, and both."""
-    labels, weights = np.union1d(y, predicted)[:, None], np.ones(len(y)) if weights is None else weights
+    labels = np.union1d(y, predicted)[:, None]
     has, given = y == labels, predicted[:, None] == labels
     return has @ weights, given @ weights, (has & given) @ weights
 
 
-def _balanced_accuracy(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None) -> Floats:
+def _balanced_accuracy(y: Targets, predicted: Targets, weights: Floats) -> Floats:
     actual, _, hits = _by_class(y, predicted, weights)
     return (hits[:, actual > 0] / actual[actual > 0]).mean(axis=1)
 
 
-def _f1(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None, *, macro: bool) -> Floats:
+def _f1(y: Targets, predicted: Targets, weights: Floats, *, macro: bool) -> Floats:
     actual, given, hits = _by_class(y, predicted, weights)
     scores = 2 * hits / np.where(hits > 0, actual + given, 1)
     if not macro:
@@ -54,9 +70,9 @@ def _f1(y: NDArray[Any], predicted: NDArray[Any], weights: Floats | None, *, mac
     return scores.sum(axis=1) / [len(np.union1d(y, each)) for each in predicted]
 
 
-def roc_auc(y: NDArray[Any], decisions: Floats, weights: Floats | None) -> Floats:
+def roc_auc(y: Targets, decisions: Floats, weights: Floats) -> Floats:
     """The chance that a row of the later class outranks one of the earlier, with a tie counting half."""
-    labels, weights = np.unique(y), np.ones(len(y)) if weights is None else weights
+    labels = np.unique(y)
     if len(labels) != 2:
         return np.full(len(decisions), np.nan)
     later, areas = y == labels[1], []
@@ -68,25 +84,25 @@ def roc_auc(y: NDArray[Any], decisions: Floats, weights: Floats | None) -> Float
     return np.array(areas)
 
 
-REGRESSION: dict[str | None, Metric] = {
+_REGRESSION: dict[str | None, Metric] = {
     None: _r2,
     "r2": _r2,
-    "neg_mean_squared_error": lambda *given: -squared_error(*given),
-    "neg_root_mean_squared_error": lambda *given: -np.sqrt(squared_error(*given)),
-    "neg_mean_absolute_error": lambda y, predicted, weights: -np.average(abs(predicted - y), -1, weights),
+    "neg_mean_squared_error": lambda *given: -_mean(RMSE.losses, *given),
+    "neg_root_mean_squared_error": lambda *given: -np.sqrt(_mean(RMSE.losses, *given)),
+    "neg_mean_absolute_error": lambda *given: -_mean(lambda y, predicted: abs(predicted - y), *given),
 }
-CLASSIFICATION: dict[str | None, Metric] = {
-    None: accuracy,
-    "accuracy": accuracy,
+_CLASSIFICATION: dict[str | None, Metric] = {
+    None: partial(_mean, np.equal),
+    "accuracy": partial(_mean, np.equal),
     "balanced_accuracy": _balanced_accuracy,
     "f1_macro": partial(_f1, macro=True),
     "f1_weighted": partial(_f1, macro=False),
 }
 
 
-def quick_forms(scorings: Mapping[str, Any], classifies: bool, y: Any) -> dict[str, Metric] | None:
-    """A function for each of these values of `scoring`, or None if any of them lacks one."""
-    known = CLASSIFICATION if classifies else REGRESSION
+def metrics_for(scorings: Mapping[str, Any], classifies: bool, y: Any) -> dict[str, Metric] | None:
+    """The metric for each of these values of scikit-learn's `scoring`, or None if any lacks one."""
+    known = _CLASSIFICATION if classifies else _REGRESSION
     if classifies and len(np.unique(y)) == 2:
         known = known | {"roc_auc": roc_auc}
     if all(isinstance(scoring, str | None) and scoring in known for scoring in scorings.values()):

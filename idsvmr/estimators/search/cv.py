@@ -1,9 +1,13 @@
 """`PathSearchCV`."""
 
-import inspect
 import math
+import operator
+import re
 import time
 import warnings
+from collections import defaultdict
+from itertools import chain
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,21 +16,17 @@ from sklearn import get_config
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
-from sklearn.pipeline import Pipeline
-from sklearn.utils import indexable
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils import indexable, parallel
 
-from idsvmr.estimators.base import IncrementalSVM
-from idsvmr.estimators.classification import IncrementalSVC
-from idsvmr.estimators.regression import IncrementalSVR
-from idsvmr.estimators.search.routes import routes_of
-from idsvmr.estimators.search.tour import Figures, Search, Visit, tour
-from idsvmr.model.rows import checked_weights
-from idsvmr.selection.metrics import quick_forms
+from idsvmr.base.arrays import Floats
+from idsvmr.estimators.search.grid import groups_of
+from idsvmr.estimators.search.scoring import OWN_SVMS, SplitScorer, SplitTask, svm_of
+from idsvmr.selection.engine import share_out
 
-# How the walks are shared out does not depend on n_jobs, so neither do the scores.
-_LEAST_TOURS = 8
-_MOST_ROWS_IN_A_TOUR = 8000
+# Each job begins with a fresh fit, so few jobs are cheap, but many keep more cores busy. Their number does
+# not depend on n_jobs, so neither do the scores.
+_LEAST_JOBS = 8
+_MOST_ROWS_PER_JOB = 8000  # summed over its walks
 
 
 class PathSearchCV(GridSearchCV):
@@ -37,7 +37,8 @@ class PathSearchCV(GridSearchCV):
     among its candidates.
 
     What cannot be walked is left to `GridSearchCV`: a grid that replaces the last step, fit parameters other
-    than `groups` and the SVM's `sample_weight`, metadata routing, and a grid in which a fit fails.
+    than `groups` and the SVM's `sample_weight`, metadata routing, a subclass with its own `fit`, and
+    candidates that fail.
 
     Examples
     --------
@@ -51,94 +52,86 @@ class PathSearchCV(GridSearchCV):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Score every candidate on every split, and refit the best."""
-        self._validate_params()
-        svm, prefix = _svm_of(self.estimator)
-        candidates = list(ParameterGrid(self.param_grid))
-        X, y = indexable(X, y)
-        if y is None or not self._can_walk(candidates, prefix, params):
+        candidates, (X, y) = list(ParameterGrid(self.param_grid)), indexable(X, y)
+        if y is None or not self._can_walk(candidates, params):
             return super().fit(X, y, **params)
-        scorer, search = self._search(svm, X, y, params, prefix)
+        scorer, scorings = check_scoring(self.estimator, self.scoring), {"score": self.scoring}
+        if several := isinstance(self.scoring, list | tuple | dict):
+            scorings = self.scoring if isinstance(self.scoring, dict) else {key: key for key in self.scoring}
+            scorer = {name: check_scoring(self.estimator, each) for name, each in scorings.items()}
+            self._check_refit(list(scorings))
         cv = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
-        splits = list(cv.split(X, y, params.get("groups")))
+        splits = list(cv.split(X, y, params.pop("groups", None)))
         if not splits:
             raise ValueError("cv gave no splits. If it is a generator, it may have been used up.")
-        try:
-            figures = self._walk(search, candidates, prefix, splits)
-        except (ValueError, TypeError, MemoryError):
-            if isinstance(self.error_score, str):  # "raise"
-                raise
-            return self._fit_by_refitting(splits, X, y, params)
-        self.cv_results_, self.n_splits_, self.scorer_ = _results(candidates, figures), len(splits), scorer
-        self.multimetric_ = isinstance(scorer, dict) or "test_score" not in figures
-        self._choose(X, y, {name: value for name, value in params.items() if name != "groups"})
+        search = SplitScorer(self.get_params(deep=False) | {"cv": None}, candidates, scorings, X, y, params)
+        tables = self._cross_validate(search, splits)
+        self.cv_results_, self.n_splits_, self.scorer_ = _results(candidates, tables), len(splits), scorer
+        self.multimetric_ = several or "test_score" not in tables
+        if self.multimetric_:  # the names of a callable's scores were not known before
+            self._check_refit([name.removeprefix("test_") for name in tables if name.startswith("test_")])
+        self._choose(X, y, params)
         return self
 
-    def _can_walk(self, candidates: list[dict[str, Any]], prefix: str, params: dict[str, Any]) -> bool:
-        replacements = {"steps", prefix.removesuffix("__")}
+    def _can_walk(self, candidates: list[dict[str, Any]], params: dict[str, Any]) -> bool:
+        svm, prefix = svm_of(self.estimator)
         return (
             bool(candidates)
-            and all(map(replacements.isdisjoint, candidates))
+            and all(map({"steps", prefix.removesuffix("__")}.isdisjoint, candidates))
             and params.keys() <= {"groups", f"{prefix}sample_weight"}
             and not (params and get_config()["enable_metadata_routing"])
+            and any(type(svm).fit is own.fit for own in OWN_SVMS)
+            # GridSearchCV names a mistake in these. The other parameters are checked by what takes them.
+            and (isinstance(self.error_score, Real) or self.error_score == "raise")
+            and (isinstance(self.refit, bool | np.bool_ | str) or callable(self.refit))
+            and isinstance(self.return_train_score, bool | np.bool_)
+            and not isinstance(self.scoring, set)
         )
 
-    def _fit_by_refitting(self, splits: list[Any], X: Any, y: Any, params: dict[str, Any]) -> Self:
-        """Leave it to `GridSearchCV` to find which candidates fail, on the splits already drawn."""
-        search = GridSearchCV(**self.get_params(deep=False) | {"cv": splits}).fit(X, y, **params)
-        for name, value in vars(search).items():
-            if name.endswith("_"):
-                setattr(self, name, value)
-        return self
+    def _check_refit(self, names: list[str]) -> None:
+        if self.refit is not False and not callable(self.refit) and self.refit not in names:
+            raise ValueError(f"refit must be one of {names}, a callable or False, not {self.refit!r}.")
 
-    def _search(self, svm: IncrementalSVM, X: Any, y: Any, params: Any, prefix: str) -> tuple[Any, Search]:
-        """The value for `scorer_`, and what the workers need."""
-        combined = check_scoring(self.estimator, self.scoring)
-        several = isinstance(self.scoring, list | tuple | set | dict)
-        named = {"score": self.scoring}
-        if several:
-            named = self.scoring if isinstance(self.scoring, dict) else {name: name for name in self.scoring}
-            self._check_refit_for_multimetric(named)
-        scorers = {name: check_scoring(self.estimator, scoring) for name, scoring in named.items()}
-        plain = type(svm) in (IncrementalSVR, IncrementalSVC)  # a subclass may predict in its own way
-        quick = quick_forms(named, is_classifier(svm), y) if plain else None
-        weights = params.get(f"{prefix}sample_weight")
-        weights = None if weights is None else checked_weights(weights, len(y))
-        weighs = weights is not None and not prefix and any(map(_takes_weights, scorers.values()))
-        pipeline, score_weights = self.estimator if prefix else None, weights if weighs else None
-        search = Search(svm, pipeline, X, y, weights, score_weights, quick, combined, self.return_train_score)
-        return scorers if several else combined, search
-
-    def _walk(self, search: Search, candidates: list[Any], prefix: str, splits: list[Any]) -> Figures:
-        """Each figure, as candidates × splits."""
-        routes = routes_of(candidates, prefix, search.svm.get_params()["C"])
-        visits = [
-            Visit(index, np.asarray(train), np.asarray(test), route)
+    def _cross_validate(self, search: SplitScorer, splits: list[Any]) -> dict[str, Floats]:
+        """The times and scores, each as candidates × splits."""
+        grid, groups = search.grid, list(groups_of(search.grid, search.prefix, search.svm.get_params()["C"]))
+        tasks = [
+            SplitTask(index, np.asarray(train), np.asarray(test), group)
             for index, (train, test) in enumerate(splits)
-            for route in (routes[::-1] if index % 2 else routes)  # a new split keeps the last one's kernel
+            for group in (groups[::-1] if index % 2 else groups)  # a new split keeps the last one's kernel
         ]
         if self.verbose:
-            print(f"Walking {len(visits)} paths for {len(candidates)} candidates and {len(splits)} splits")
-        length = max(1, min(math.ceil(len(visits) / _LEAST_TOURS), _MOST_ROWS_IN_A_TOUR // len(search.y)))
-        parallel = Parallel(self.n_jobs, pre_dispatch=self.pre_dispatch, verbose=max(self.verbose - 1, 0))
-        tours = parallel(
-            delayed(tour)(search, visits[at : at + length]) for at in range(0, len(visits), length)
-        )
-        figures = {name: np.empty((len(candidates), len(splits))) for name in tours[0][0]}
-        for visit, found in zip(visits, (found for each in tours for found in each), strict=True):
+            print(f"Walking {len(tasks)} paths for {len(grid)} candidates and {len(splits)} splits")
+        size = max(1, min(math.ceil(len(tasks) / _LEAST_JOBS), _MOST_ROWS_PER_JOB // len(search.y)))
+        jobs = [tasks[at : at + size] for at in range(0, len(tasks), size)]
+        options = {"n_jobs": self.n_jobs, "pre_dispatch": self.pre_dispatch}
+        results = share_out(search.score, jobs, parallel, verbose=max(self.verbose - 1, 0), **options)
+        tables: dict[str, Floats] = defaultdict(lambda: np.full((len(grid), len(splits)), np.nan))
+        for task, found in zip(tasks, chain(*results), strict=True):
+            _, C_indices = np.unique(list(task.group.Cs.values()), return_inverse=True)
             for name, values in found.items():
-                figures[name][visit.route.candidates, visit.split] = values[visit.route.stops]
-        return figures
+                tables[name][list(task.group.Cs), task.split] = values[C_indices]
+        unscored = np.isnan(tables["fit_time"].sum(axis=1))
+        if unscored.any():
+            unscored[unscored.argmin()] = True  # GridSearchCV gives up unless some candidate works
+            for key, values in search.refit(unscored.nonzero()[0], cv=splits).items():
+                if match := re.fullmatch(r"split(\d+)_(.+)", key):
+                    tables[match[2]][unscored, int(match[1])] = values
+                elif key in ("mean_fit_time", "mean_score_time"):
+                    tables[key.removeprefix("mean_")][unscored] = values[:, None]
+        return tables
 
     def _choose(self, X: Any, y: Any, params: dict[str, Any]) -> None:
-        if self.multimetric_:
-            ranked = [name for name in self.cv_results_ if name.startswith("rank_test_")]
-            self._check_refit_for_multimetric([name.removeprefix("rank_test_") for name in ranked])
-        metric = self.refit if self.multimetric_ else "score"
-        if self.refit or not self.multimetric_:
-            self.best_index_ = self._select_best_index(self.refit, metric, self.cv_results_)
-            self.best_params_ = self.cv_results_["params"][self.best_index_]
-            if not callable(self.refit):
-                self.best_score_ = self.cv_results_[f"mean_test_{metric}"][self.best_index_]
+        results, metric = self.cv_results_, self.refit if self.multimetric_ else "score"
+        if callable(self.refit):
+            self.best_index_ = operator.index(self.refit(results))
+            if not 0 <= self.best_index_ < len(results["params"]):
+                raise IndexError(f"refit gave {self.best_index_}, which is not the index of a candidate.")
+        elif metric:
+            self.best_index_ = results[f"rank_test_{metric}"].argmin()
+            self.best_score_ = results[f"mean_test_{metric}"][self.best_index_]
+        if metric:  # with several scores and no refit, none is the best
+            self.best_params_ = results["params"][self.best_index_]
         if self.refit:
             best = clone(self.estimator).set_params(**clone(self.best_params_, safe=False))
             began = time.perf_counter()
@@ -148,40 +141,20 @@ class PathSearchCV(GridSearchCV):
                 self.feature_names_in_ = best.feature_names_in_
 
 
-def _svm_of(estimator: Any) -> tuple[IncrementalSVM, str]:
-    """The SVM, and the prefix of its parameters."""
-    name, svm = estimator.steps[-1] if isinstance(estimator, Pipeline) else ("", estimator)
-    if not isinstance(svm, IncrementalSVM):
-        raise TypeError(
-            "PathSearchCV needs an IncrementalSVR or IncrementalSVC, alone or last in a Pipeline, "
-            f"not {type(svm).__name__}. Use GridSearchCV for others."
-        )
-    return svm, f"{name}__" if name else ""
-
-
-def _takes_weights(scorer: Any) -> bool:
-    function = getattr(scorer, "_score_func", None) or getattr(
-        getattr(scorer, "_estimator", None), "score", scorer
-    )
-    return "sample_weight" in inspect.signature(function).parameters
-
-
-def _results(candidates: list[dict[str, Any]], figures: Figures) -> dict[str, Any]:
+def _results(candidates: list[dict[str, Any]], tables: dict[str, Floats]) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for name in ("fit_time", "score_time"):
-        results |= {f"mean_{name}": figures[name].mean(axis=1), f"std_{name}": figures[name].std(axis=1)}
+        results |= {f"mean_{name}": tables[name].mean(axis=1), f"std_{name}": tables[name].std(axis=1)}
     for name in dict.fromkeys(name for candidate in candidates for name in candidate):
         results[f"param_{name}"] = _column(candidates, name)
     results["params"] = candidates
-    for name, scores in figures.items():
+    for name, scores in tables.items():
         if name.startswith(("test_", "train_")):
             means = scores.mean(axis=1)
             results |= {f"split{index}_{name}": column for index, column in enumerate(scores.T)}
             results |= {f"mean_{name}": means, f"std_{name}": scores.std(axis=1)}
             if not np.isfinite(means).all():
-                warnings.warn(
-                    f"Some values of mean_{name} are non-finite: {means}", UserWarning, stacklevel=3
-                )
+                warnings.warn(f"Some values of mean_{name} are non-finite: {means}", stacklevel=3)
             if name.startswith("test_"):
                 ranks = rankdata(-np.where(np.isnan(means), -np.inf, means), method="min")
                 results[f"rank_{name}"] = ranks.astype(np.int32)

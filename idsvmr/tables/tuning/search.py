@@ -3,19 +3,19 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.io.table import TableError
+from idsvmr.selection.engine import share_out, stratified_order
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.tuning.validation import Validation, dealt
+from idsvmr.tables.tuning.validation import TableFolds
 
 Grid = dict[str, list[Any]]
 AXES = ("gamma", "epsilon", "C")
@@ -44,7 +44,7 @@ class Search:
 
     @cached_property
     def best(self) -> tuple[int, ...]:
-        """The place in `errors` of the lowest. Of several, it is the one nearest the middle of the grid."""
+        """The index in `errors` of the lowest. Of several, it is the one nearest the middle of the grid."""
         lowest = np.argwhere(self.errors <= np.nanmin(self.errors) * (1 + _TIE))
         offsets = (lowest + 0.5) / self.errors.shape - 0.5
         return tuple(lowest[np.square(offsets).sum(axis=1).argmin()].tolist())
@@ -93,7 +93,7 @@ def search(
 ) -> Search:
     """Cross-validate `default_grid`, with the values in `grid` in place of its own.
 
-    Every gamma is tried with the middle epsilon, and the best three with the others; see `Validation.curve`
+    Every gamma is tried with the middle epsilon, and the best three with the others; see `error_curve`
     for where a walk along C ends. An `exhaustive` search skips nothing. Of a larger table, a `sample` of
     `most_rows` is used. The result does not depend on `n_jobs`, nor on joblib's backend.
 
@@ -106,10 +106,10 @@ def search(
     """
     usable = usable_rows(rows, settings)
     rows = sample(usable, most_rows)
-    searched = _overridden(default_grid(rows, settings), grid or {}, rows, settings)
+    searched = _checked_grid(rows, settings, grid or {})
     values = {name: sorted(set(searched.get(name, [getattr(settings, name)]))) for name in AXES}
-    validation = Validation.of(rows, settings, folds)
-    errors = _errors(validation, settings, values, exhaustive, n_jobs, progress)
+    validation = TableFolds(rows, settings, folds)
+    errors = _errors(validation, values, exhaustive, n_jobs, progress)
     if np.isnan(errors).all():
         raise TableError("none of these settings can be solved within rounding; scale the inputs, or lower C")
     return Search(
@@ -119,21 +119,14 @@ def search(
         searched=tuple(searched),
         grid=values,
         errors=errors,
-        baseline=validation.baseline(),
+        baseline=validation.baseline,
         rows=len(rows),
         usable=len(usable),
         folds=len(validation.folds),
     )
 
 
-def _errors(
-    validation: Validation,
-    settings: TableSettings,
-    grid: Grid,
-    exhaustive: bool,
-    n_jobs: int,
-    progress: Progress,
-) -> Floats:
+def _errors(validation: TableFolds, grid: Grid, exhaustive: bool, n_jobs: int, progress: Progress) -> Floats:
     gammas, epsilons, Cs = (grid[name] for name in AXES)
     errors = np.full((len(gammas), len(epsilons), len(Cs)), np.nan)
     finalists, middle = len(gammas) if exhaustive else min(_FINALISTS, len(gammas)), len(epsilons) // 2
@@ -142,20 +135,21 @@ def _errors(
     def report() -> None:
         progress("tuning", done / total)
 
-    def walk(routes: list[tuple[int, int]], jobs: int) -> None:
+    def fill(pairs: list[tuple[int, int]], jobs: int) -> None:
+        """Compute the curves for these indices of gamma and epsilon."""
         nonlocal done
-        trials = (replace(settings, gamma=gammas[g], epsilon=epsilons[e]) for g, e in routes)
-        backend, beat = ("sequential", report) if jobs == 1 else (None, None)
-        parallel = Parallel(jobs, backend, return_as="generator", batch_size=1)
-        curves = parallel(delayed(validation.curve)(trial, Cs, exhaustive, beat) for trial in trials)
-        for route, curve in zip(routes, curves, strict=True):
-            errors[route], done = curve, done + 1
+        backend, poll = ("sequential", report) if jobs == 1 else (None, None)  # a worker cannot report
+        work = partial(validation.curve, Cs=Cs, stop_early=not exhaustive, poll=poll)
+        trials = [{"gamma": gammas[g], "epsilon": epsilons[e]} for g, e in pairs]
+        curves = share_out(work, trials, n_jobs=jobs, backend=backend, return_as="generator", batch_size=1)
+        for pair, curve in zip(pairs, curves, strict=True):
+            errors[pair], done = curve, done + 1
             report()
 
-    walk([(0, middle)], 1)  # here, so that a solver that needs compiling is not compiled by every worker
-    walk([(g, middle) for g in range(1, len(gammas))], n_jobs)
+    fill([(0, middle)], 1)  # here, so that a solver that needs compiling is not compiled by every worker
+    fill([(g, middle) for g in range(1, len(gammas))], n_jobs)
     best = np.argsort(np.fmin.reduce(errors[:, middle], axis=1), kind="stable")[:finalists]
-    walk([(g, e) for e in range(len(epsilons)) if e != middle for g in best.tolist()], n_jobs)
+    fill([(g, e) for e in range(len(epsilons)) if e != middle for g in best.tolist()], n_jobs)
     return errors
 
 
@@ -168,17 +162,17 @@ def default_grid(rows: TableRows, settings: TableSettings) -> Grid:
     encoder = Encoder.fit(rows, settings)
     spread = 1.0 if rows.classifies else np.ptp(rows.y) / encoder.target_span
     decade = round(math.log10(spread or 1))
-    grid = {"C": _series((1, 2, 5), 3 * (decade - 2), 19)}
+    grid = {"C": _series((1, 2, 5), 3 * (decade - 2), 19)}  # 0.01 to 10,000, times 10 ** decade
     if reach := _GAMMA_REACH.get(settings.kernel):
         distance = 2 * encoder.inputs(rows).var(axis=0).sum()
         grid["gamma"] = _series((1, 3), round(-2 * math.log10(distance or 1)) - reach, 2 * reach + 1)
     if not rows.classifies:
-        grid["epsilon"] = _series((1, 3), 2 * decade - 5, 5)
+        grid["epsilon"] = _series((1, 3), 2 * decade - 5, 5)  # 0.003 to 0.3, likewise
     return grid
 
 
 def _series(digits: tuple[int, ...], first: int, count: int) -> list[float]:
-    """Part of an endless series, in which the number 1 has place 0.
+    """`count` numbers, each one of `digits` times a power of ten, from `first` steps above 1.
 
     >>> _series((1, 2, 5), -2, 6)
     [0.2, 0.5, 1.0, 2.0, 5.0, 10.0]
@@ -187,10 +181,8 @@ def _series(digits: tuple[int, ...], first: int, count: int) -> list[float]:
     return [float(f"{digits[digit]}e{decade}") for decade, digit in places]
 
 
-def _overridden(
-    default: Grid, given: Mapping[str, Sequence[Any]], rows: TableRows, settings: TableSettings
-) -> Grid:
-    encoder = Encoder.fit(rows, settings)
+def _checked_grid(rows: TableRows, settings: TableSettings, given: Mapping[str, Sequence[Any]]) -> Grid:
+    default, encoder = default_grid(rows, settings), Encoder.fit(rows, settings)
     encoder.solver_settings(settings)  # raises if a setting is not valid
     for name, values in given.items():
         if name not in default:
@@ -223,6 +215,6 @@ def sample(rows: TableRows, most: int = MOST_ROWS) -> TableRows:
         _, classes, sizes = np.unique(rows.y, return_inverse=True, return_counts=True)
         chances = np.clip(_RARE * most / len(sizes) / sizes, even, 1)[classes]
         chances *= most / chances.sum()
-    order = dealt(rows)
+    order = stratified_order(rows.y)
     picked = np.sort(order[chances[order].cumsum().searchsorted(np.arange(most) + 0.5)])
     return replace(rows, weights=rows.weights * (even / chances)).take(picked)
