@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _CLOSE_UP = 1.6  # times the lowest error: the top of epsilon's panel, where differences are small
+_TITLES = {"gamma": "each gamma, at its best epsilon", "epsilon": "each epsilon, at the best gamma"}
 
 
 def validation_curves(found: Search) -> "Figure":
@@ -22,25 +23,21 @@ def validation_curves(found: Search) -> "Figure":
     panels = ["gamma"] * (gammas > 1 or epsilons == 1) + ["epsilon"] * (epsilons > 1)
     figure = Figure(figsize=(2.5 + 4.5 * len(panels), 4.6), dpi=110, layout="constrained")
     for axes, name in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
-        (_by_gamma if name == "gamma" else _by_epsilon)(axes, found)
+        _draw(axes, found, name, *_curves(found, name))
+        if len(panels) > 1:
+            axes.set_title(_TITLES[name], fontsize="medium")
     chosen = (f"{name} = {_text(value)}" for name, value in found.chosen.items())
     figure.suptitle(f"Best by {found.folds}-fold cross-validation: {', '.join(chosen)}")
     return figure
 
 
-def _by_gamma(axes: "Axes", found: Search) -> None:
+def _curves(found: Search, name: str) -> tuple[Any, float]:
+    """A curve for each value of this setting, and the highest error worth showing."""
+    if name == "epsilon":
+        curves = found.errors[found.best[0]]
+        return curves, min(np.nanmax(curves), _CLOSE_UP * found.error)
     lowest = np.nan_to_num(np.fmin.reduce(found.errors, axis=2), nan=np.inf)
-    curves = found.errors[np.arange(len(lowest)), lowest.argmin(axis=1)]
-    _draw(axes, found, "gamma", curves, max(found.baseline, found.error))
-    if len(found.grid["epsilon"]) > 1:
-        axes.set_title("each gamma, at its best epsilon", fontsize="medium")
-
-
-def _by_epsilon(axes: "Axes", found: Search) -> None:
-    curves = found.errors[found.best[0]]
-    _draw(axes, found, "epsilon", curves, min(np.nanmax(curves), _CLOSE_UP * found.error))
-    if len(found.grid["gamma"]) > 1:
-        axes.set_title("each epsilon, at the best gamma", fontsize="medium")
+    return found.errors[np.arange(len(lowest)), lowest.argmin(axis=1)], max(found.baseline, found.error)
 
 
 def _draw(axes: "Axes", found: Search, name: str, curves: Any, top: float) -> None:
