@@ -1,11 +1,15 @@
 """PathSearchCV against GridSearchCV, which refits every candidate from nothing."""
 
 import pickle
+import warnings
+from contextlib import contextmanager
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import load_iris, make_classification, make_friedman1
 from sklearn.decomposition import PCA
@@ -20,10 +24,14 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler, TargetEncoder
 from sklearn.svm import SVR
 
 from idsvmr import IncrementalSVC, IncrementalSVR, PathSearchCV
+from idsvmr.estimators.base import IncrementalSVM
+from idsvmr.model.learner import Learner
+from idsvmr.selection.walk import Walk
+from idsvmr.solver import PrecisionError
 
 X, Y = make_friedman1(70, n_features=5, noise=1, random_state=0)
 LABELS = np.array(["low", "mid", "high"])[np.digitize(Y, [11, 17])]
@@ -31,10 +39,23 @@ WEIGHTS = np.random.default_rng(0).choice([0, 0.5, 1, 3], len(Y))
 CS = [30, 0.01, 1.0, 0.3, 1, 500]  # in no order, and one twice
 
 
-def compare(estimator, grid, X, y, params=None, **options):
-    """With error_score="raise", so that the walk's faults cannot hide behind the fallback."""
+@contextmanager
+def counting(owner, method):
+    with patch.object(owner, method, autospec=True, side_effect=getattr(owner, method)) as calls:
+        yield calls
+
+
+def walked(search, X, y, **params):
+    """Fit the search, which may call an SVM's `fit` only for the best candidate."""
+    with counting(IncrementalSVM, "fit") as fits:
+        search.fit(X, y, **params)
+    assert fits.call_count == bool(search.refit), "the search fell back to refitting"
+    return search
+
+
+def compare(estimator, grid, X, y, params=None, fit=walked, **options):
     options = {"cv": 3, "error_score": "raise"} | options
-    ours = PathSearchCV(estimator, grid, **options).fit(X, y, **params or {})
+    ours = fit(PathSearchCV(estimator, grid, **options), X, y, **params or {})
     theirs = GridSearchCV(estimator, grid, **options).fit(X, y, **params or {})
     assert ours.cv_results_.keys() == theirs.cv_results_.keys()
     for name, expected in theirs.cv_results_.items():
@@ -52,7 +73,7 @@ def compare(estimator, grid, X, y, params=None, **options):
     }
     assert (ours.n_splits_, ours.multimetric_) == (theirs.n_splits_, theirs.multimetric_)
     if hasattr(theirs, "best_score_"):
-        assert ours.best_score_ == pytest.approx(theirs.best_score_, abs=1e-6)
+        assert ours.best_score_ == pytest.approx(theirs.best_score_, abs=1e-6, nan_ok=fit is not walked)
     return ours, theirs
 
 
@@ -153,16 +174,15 @@ def test_scorings_and_refits(scoring, refit):
 
 def test_libsvm_agrees():
     grid, options = {"C": np.linspace(0.2, 10, 8), "gamma": [0.5, 0.9]}, {"cv": 3}
-    ours = PathSearchCV(IncrementalSVR(), grid, **options).fit(X, Y).cv_results_
+    ours = walked(PathSearchCV(IncrementalSVR(), grid, **options), X, Y).cv_results_
     theirs = GridSearchCV(SVR(tol=1e-6), grid, **options).fit(X, Y).cv_results_
     np.testing.assert_allclose(ours["mean_test_score"], theirs["mean_test_score"], atol=1e-5)
 
 
-def test_only_the_best_candidate_and_a_few_starts_are_fitted(monkeypatch):
-    fits, fit = [], IncrementalSVR.fit
-    monkeypatch.setattr(IncrementalSVR, "fit", lambda *given: fits.append(1) or fit(*given))
-    PathSearchCV(IncrementalSVR(), {"C": np.arange(1, 21), "gamma": [1, 2]}, cv=20).fit(X, Y)
-    assert len(fits) == 8 + 1  # of 800, and of 40 walks
+def test_only_the_best_candidate_and_a_few_starts_are_fitted():
+    with counting(Learner, "update") as updates:
+        walked(PathSearchCV(IncrementalSVR(), {"C": np.arange(1, 21), "gamma": [1, 2]}, cv=20), X, Y)
+    assert sum("add" in call.kwargs for call in updates.call_args_list) == 8 + 1  # of 800, and of 40 walks
 
 
 def test_jobs_change_nothing_but_rounding():
@@ -174,14 +194,160 @@ def test_jobs_change_nothing_but_rounding():
 
 def test_failed_fits_get_the_error_score():
     with pytest.warns((FitFailedWarning, UserWarning)):
-        ours, _ = compare(IncrementalSVR(), {"C": [1, -1, 3]}, X, Y, error_score=np.nan)
+        ours, _ = compare(IncrementalSVR(), {"C": [1, -1, 3]}, X, Y, fit=PathSearchCV.fit, error_score=np.nan)
     assert ours.best_params_ == {"C": 3}
     with pytest.raises(ValueError, match="C must be a number above 0"):
         PathSearchCV(IncrementalSVR(), {"C": [1, -1]}, error_score="raise").fit(X, Y)
 
 
+def fussy_scorer(model, X, y):
+    if model.C == 3:
+        raise KeyError("not this one")
+    return model.score(X, y)
+
+
+def with_cell(value):
+    rows = X.copy()
+    rows[-1, 0] = value
+    return rows
+
+
+FAILURES = {
+    "C": (IncrementalSVR(), {"C": [1, "big", 3, None]}, X, Y, {}),
+    "gamma": (IncrementalSVR(), {"C": [1, 3], "gamma": [-1, 1]}, X, Y, {"return_train_score": True}),
+    "step": (make_pipeline(PCA(), IncrementalSVR()), {"pca__n_components": [2, 9]}, X, Y, {}),
+    "precision": (IncrementalSVR(kernel="linear"), {"C": [1e-9, 1e-8, 1e6]}, X * 1e5, Y, {}),
+    "scorer": (IncrementalSVR(), {"C": [1, 3, 9]}, X, Y, {"scoring": fussy_scorer}),
+    "one of two scorers": (
+        IncrementalSVR(),
+        {"C": [1, 3, 9]},
+        X,
+        Y,
+        {"scoring": {"fussy": fussy_scorer, "r2": "r2"}, "refit": "r2"},
+    ),
+    "NaN in a test row": (IncrementalSVR(), {"C": [1]}, with_cell(np.nan), Y, {"refit": False}),
+    "one class": (
+        IncrementalSVC(),
+        {"C": [1]},
+        X,
+        np.arange(70) > 60,
+        {"scoring": "roc_auc", "cv": KFold(3)},
+    ),
+}
+
+
+def outcome(search, X, y):
+    """The kinds of warning, or of error, that a search gives."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            search.fit(X, y)
+        except Exception as error:
+            return type(error)
+    return {(each.category, "Scoring failed" in str(each.message)) for each in caught}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("error_score", [np.nan, -7, "raise"])
+@pytest.mark.parametrize("name", FAILURES)
+def test_failures_are_those_of_a_grid_search(name, error_score):
+    estimator, grid, rows, y, options = FAILURES[name]
+    options = {"cv": 3, "error_score": error_score} | options
+    ours, theirs = (
+        outcome(kind(estimator, grid, **options), rows, y) for kind in (PathSearchCV, GridSearchCV)
+    )
+    assert theirs
+    assert ours == theirs
+    if error_score != "raise":
+        compare(estimator, grid, rows, y, fit=PathSearchCV.fit, **options)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_failing_candidate_does_not_have_the_others_refitted():
+    with counting(IncrementalSVM, "fit") as fits:
+        PathSearchCV(IncrementalSVR(), {"C": [-1, *range(1, 30)]}, cv=3, refit=False).fit(X, Y)
+    assert fits.call_count == 2 * 3  # it, and one that works
+
+
+@pytest.mark.parametrize("value", [np.nan, 1e200])
+def test_a_bad_row_that_no_split_uses_is_harmless(value):
+    compare(IncrementalSVR(), {"C": CS}, with_cell(value), Y, cv=[(range(40), range(40, 60))], refit=False)
+
+
+@pytest.mark.parametrize("error", [TypeError, ValueError, IndexError])
+@pytest.mark.parametrize("method", ["of", "predict"])
+def test_a_fault_in_the_walk_is_raised(monkeypatch, method, error):
+    monkeypatch.setattr(Walk, method, Mock(side_effect=error("our fault")))
+    with pytest.raises(error, match="our fault"):
+        PathSearchCV(IncrementalSVR(), {"C": [1, -1, 3]}).fit(X, Y)
+
+
+@pytest.mark.parametrize("error", [PrecisionError, MemoryError])
+def test_a_walk_that_meets_the_solvers_limits_is_refitted(monkeypatch, error):
+    monkeypatch.setattr(Walk, "of", Mock(side_effect=error))
+    compare(IncrementalSVR(), {"C": CS}, X, Y, fit=PathSearchCV.fit, error_score=np.nan)
+
+
+@pytest.mark.filterwarnings("ignore:The scoring .* does not support sample_weight")
+@pytest.mark.parametrize(
+    "scoring",
+    [
+        "neg_max_error",
+        ["neg_max_error", "r2"],
+        lambda model, X, y: model.score(X, y),
+        lambda model, X, y, sample_weight: model.score(X, y, sample_weight),
+    ],
+)
+def test_weights_go_to_the_scorers_that_take_them(scoring):
+    compare(IncrementalSVR(), {"C": CS}, X, Y, {"sample_weight": WEIGHTS}, scoring=scoring, refit=False)
+
+
+def test_workers_get_scikit_learns_configuration():
+    first_column = FunctionTransformer(lambda frame: frame.iloc[:, :1])
+    pipeline = make_pipeline(StandardScaler(), first_column, IncrementalSVR())
+    with config_context(transform_output="pandas"):
+        compare(pipeline, {"incrementalsvr__C": CS}, X, Y, n_jobs=2)
+
+
 def test_a_grid_may_replace_the_svm():
-    compare(Pipeline([("svm", IncrementalSVR())]), {"svm": [SVR(), IncrementalSVR()], "svm__C": [1, 9]}, X, Y)
+    grid = {"svm": [SVR(), IncrementalSVR()], "svm__C": [1, 9]}
+    compare(Pipeline([("svm", IncrementalSVR())]), grid, X, Y, fit=PathSearchCV.fit)
+
+
+def test_a_subclass_fits_and_predicts_in_its_own_way():
+    class Raised(IncrementalSVR):
+        def predict(self, X):
+            return super().predict(X) + 1
+
+    class Doubled(IncrementalSVR):
+        def fit(self, X, y):
+            return super().fit(X, 2 * y)
+
+    compare(Raised(), {"C": CS}, X, Y)
+    compare(Doubled(), {"C": CS}, X, Y, fit=PathSearchCV.fit)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"error_score": "ignore"},
+        {"refit": None},
+        {"return_train_score": "yes"},
+        {"scoring": "best"},
+        {"scoring": {"r2"}, "refit": False},
+        {"scoring": ["r2"]},
+        {"scoring": ["r2"], "refit": "accuracy"},
+        {"scoring": lambda *_: {"one": 1}},
+        {"refit": lambda _: -1},
+        {"refit": lambda _: 0.0},
+    ],
+)
+def test_options_are_refused_as_by_a_grid_search(options):
+    ours, theirs = (
+        outcome(kind(IncrementalSVR(), {"C": [1]}, **options), X, Y) for kind in (PathSearchCV, GridSearchCV)
+    )
+    assert issubclass(theirs, Exception)
+    assert ours == theirs
 
 
 @pytest.mark.parametrize(
@@ -200,7 +366,10 @@ def test_mistakes_are_named(estimator, grid, error, message):
 def test_it_nests_pickles_and_leaves_a_model_that_learns_on():
     search = PathSearchCV(IncrementalSVR(), {"C": [1, 10, 100]}, cv=3)
     refitting = GridSearchCV(**search.get_params(deep=False))
-    np.testing.assert_allclose(cross_val_score(search, X, Y, cv=2), cross_val_score(refitting, X, Y, cv=2))
+    with counting(IncrementalSVM, "fit") as fits:
+        scores = cross_val_score(search, X, Y, cv=2)
+    assert fits.call_count == 2
+    np.testing.assert_allclose(scores, cross_val_score(refitting, X, Y, cv=2))
     best = pickle.loads(pickle.dumps(search.fit(X[:50], Y[:50]))).best_estimator_
     fresh = IncrementalSVR(**search.best_params_).fit(X, Y)
     np.testing.assert_allclose(best.partial_fit(X[50:], Y[50:]).predict(X), fresh.predict(X), atol=1e-6)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from idsvmr import TableModel
+from idsvmr.selection.walk import Walk
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning.search import AXES, default_grid, sample, search
@@ -129,6 +130,12 @@ def test_costs_too_large_to_solve_end_a_walk():
     assert np.isnan(found.errors.ravel()).tolist() == [False, True]
     with pytest.raises(ValueError, match="scale the inputs"):
         tuned(table, {"C": [1e6]}, settings)
+
+
+def test_any_other_error_in_a_walk_is_raised(monkeypatch):
+    monkeypatch.setattr(Walk, "predict", Mock(side_effect=ValueError("our fault")))
+    with pytest.raises(ValueError, match="our fault"):
+        tuned(homes())
 
 
 @pytest.mark.parametrize(
