@@ -28,10 +28,10 @@ class Change(NamedTuple):
         cls,
         before: State,
         settings: Settings,
-        forget: ArrayLike | None,
-        inputs: ArrayLike | None,
-        amend: Amendment | None,
-        add: Batch | None,
+        forget: ArrayLike | None = None,
+        inputs: ArrayLike | None = None,
+        amend: Amendment | None = None,
+        add: Batch | None = None,
     ) -> "Change":
         old = before.rows
         gone = _NONE if forget is None else old.places(forget)

@@ -9,9 +9,9 @@ from tests.support.sources import SOURCES
 
 
 def gram(kernel, A, B):
-    if kernel.kind == 0:
+    if kernel.name == "rbf":
         return np.exp(-kernel.gamma * ((A[:, None] - B[None]) ** 2).sum(axis=2))
-    return A @ B.T if kernel.kind == 1 else (kernel.gamma * A @ B.T + kernel.coef0) ** kernel.degree
+    return A @ B.T if kernel.name == "linear" else (kernel.gamma * A @ B.T + kernel.coef0) ** kernel.degree
 
 
 def margins(frame):

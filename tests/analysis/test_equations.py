@@ -27,7 +27,7 @@ def assert_follows_the_paper(trace, unit, paper_step):
             assert end.theta == pytest.approx(start.theta, abs=1e-9)
             assert end.w0 == pytest.approx(start.w0, abs=1e-9) or not S.any()
         elif not S.any():
-            mu = gram(start.kernel, start.X, start.X) @ start.theta / start.C
+            mu = gram(start.source.kernel, start.X, start.X) @ start.theta / start.C
             assert (event.unit, rates.w0) == ("C", 0)
             assert rates.gamma == pytest.approx(mu, abs=1e-9)  # equation 27
         else:
