@@ -43,8 +43,8 @@ class CommonSettings:
     )
     n_jobs: int | None = setting(
         None,
-        "Threads for large fits and predictions; -1 for all cores.",
-        Values("a number of threads, or -1 for all cores", int, lambda jobs: jobs != 0, (None,)),
+        "Threads for large fits and predictions. -1 is all cores.",
+        Values("a whole number other than 0", int, lambda jobs: jobs != 0, (None,)),
     )
 
 

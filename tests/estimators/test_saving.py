@@ -3,7 +3,6 @@
 import errno
 import pickle
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from idsvmr import IncrementalSVC, load, storage
 from tests.support.json_values import leaves
 from tests.support.processes import python
+from tests.support.released import FORMAT_1
 from tests.support.twin import fingerprint, values
-
-KEPT = Path(__file__).parent / "format-1"
 
 
 def through_a_file(model, folder):
@@ -84,7 +82,7 @@ print(model.predict([[0, 0], [0, 1], [1, 0], [1, 1]]))"""
 def test_a_kept_file_of_format_1_still_loads_and_learns(task):
     X, y = np.arange(16.0).reshape(8, 2) % 5, task.targets(np.array([3, 1, 4, 1, 5, 9, 2, 6.0]))
     twin = task.twin(C=2.0, gamma=0.5).fit(X, y).forget([2])
-    twin.model = load(KEPT / f"{task.name}.idsvmr")
+    twin.model = load(FORMAT_1 / f"{task.name}.idsvmr")
     twin.check()
     twin.partial_fit(X[2:3], y[2:3]).check()
 
