@@ -52,7 +52,8 @@ class Record:
         return vars(self) | {"format": present_format()}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        migrate(saved.pop("format", 1), **saved)
+        _check_format(version := saved.pop("format", 1))
+        migrate(version, **saved)
         vars(self).update(saved)
 
 
@@ -201,16 +202,20 @@ def _read_preamble(preamble: bytes, size: int) -> tuple[int, int, int]:
     if len(preamble) < _PREAMBLE.size:
         raise ModelFileError("the file is cut short")
     _, version, header_bytes, array_bytes = _PREAMBLE.unpack(preamble)
-    newest = present_format()
-    if not 1 <= version <= newest:
-        cause = "is from a newer idsvmr, so upgrade" if version > newest else "is damaged"
-        raise ModelFileError(f"the file {cause}: it has format {version}, and this version reads {newest}")
+    _check_format(version)
     _check_limits(header_bytes, array_bytes)
     expected = _PREAMBLE.size + header_bytes + array_bytes + _DIGEST_BYTES
     if size != expected:
         cause = "is cut short" if size < expected else "is damaged or was altered"
         raise ModelFileError(f"the file {cause}: it has {size:,} bytes, and should have {expected:,}")
     return version, header_bytes, array_bytes
+
+
+def _check_format(version: int) -> None:
+    newest = present_format()
+    if not 1 <= version <= newest:
+        cause = "is from a newer idsvmr, so upgrade" if version > newest else "is damaged"
+        raise ModelFileError(f"the file {cause}: it has format {version}, and this version reads {newest}")
 
 
 def _check_limits(header_bytes: int, array_bytes: int) -> None:

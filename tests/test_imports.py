@@ -84,7 +84,9 @@ def test_the_solver_needs_only_numerical_libraries():
 
 
 def test_all_that_is_compiled_together_is_under_the_caches_checksum():
-    decorators = {f"idsvmr.base.compiling.{name}" for name in ("compiled", "inner", "fused", "reduction")}
+    decorators = {
+        f"idsvmr.base.compiling.{name}" for name in ("compiled", "inner", "fused", "reduction", "shared")
+    }
     assert {part_of(module) for module, name in IMPORTS if name in decorators} == set(COMPILED_PARTS)
 
 

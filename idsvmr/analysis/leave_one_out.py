@@ -40,7 +40,7 @@ def loo_decisions(state: State, pair: Pair, context: WorkContext, signs_only: bo
     machine, part = machine_of(state, pair, context.for_subtask()), state.part(pair)
     only_up, only_down = ((each > 0) & (np.count_nonzero(each) == 1) for each in machine.terms[2:])
     wanted = ~(only_up | only_down)
-    if signs_only:  # removing a row moves its value against the sign of its θ, so one already there stays
+    if signs_only:  # a row on the wrong side of 0 stays there when it is left out, so skip it
         wanted &= (
             np.sign(part.theta) * (part.f + part.intercept) > -_CLEARLY * state.solutions[pair].tolerance
         )

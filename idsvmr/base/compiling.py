@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 Index = int | np.int64  # a constant is passed as np.int64, or numba would compile its callee again for it
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-#: `compiled` is used only here, and these parts import no other.
+#: The parts whose source is in the cache's checksum. Use the decorators below only in these.
 COMPILED_PARTS = ("base", "kernels", "solver")
 
 _njit: Any = numba.njit  # its stubs lack the options below
@@ -51,6 +52,11 @@ def compiled(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a function that only compiled code calls, with arithmetic exactly as written."""
     return _njit(no_cpython_wrapper=True, fastmath=False, **_OPTIONS)(function)
+
+
+def shared(function: Function) -> Function:
+    """Like `inner`, but Python may call it too, uncompiled, and so with arrays in place of numbers."""
+    return register_jitable(fastmath=False, **_OPTIONS)(function)
 
 
 def fused(function: Function) -> Function:

@@ -67,13 +67,15 @@ def setting(default: Any, help: str, values: Values) -> Any:
 
 
 @cache
-def declarations(settings_type: type) -> dict[str, Setting]:
+def declarations(settings_type: Any) -> dict[str, Setting]:
     """The fields of a dataclass that `setting` made, by name."""
     declared = (each for each in fields(settings_type) if each.metadata)
     return {each.name: Setting(each.name, each.default, **each.metadata) for each in declared}
 
 
-def check(settings: Any) -> None:
-    for name, declared in declarations(settings.__class__).items():
-        if not declared.values.allow(value := getattr(settings, name)):
-            raise ValueError(f"{name} must be {declared.values.listed(repr)}, not {value!r}.")
+def check(settings: Any, *names: str) -> None:
+    """Raise if one of these settings, or by default any, has a value that it may not."""
+    declared = declarations(settings.__class__)
+    for name in names or declared:
+        if not declared[name].values.allow(value := getattr(settings, name)):
+            raise ValueError(f"{name} must be {declared[name].values.listed(repr)}, not {value!r}.")

@@ -1,11 +1,12 @@
 """The few loops over vectors that the rest is built from."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.compiling import fused, inner, reduction
+from idsvmr.base.compiling import fused, inner, reduction, shared
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the lowest bits
 _TAYLOR = tuple(math.log(2) ** power / math.factorial(power) for power in range(13))
@@ -25,6 +26,12 @@ def exp2(x: float) -> float:
     series = 1.0 + r * (c[1] + r * c[2] + r2 * (c[3] + r * c[4]) + r4 * (middle + r4 * high))
     bits = np.float64(series).view(np.int64) + (np.float64(rounded).view(np.int64) << 52)
     return np.int64(bits).view(np.float64) if x > _NEGLIGIBLE else 0.0
+
+
+@shared
+def between(start: Any, end: Any, share: float) -> Any:
+    """This share of the way from start to end, and exactly the end at 1."""
+    return end if share == 1.0 else start + share * (end - start)
 
 
 @inner

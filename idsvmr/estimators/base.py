@@ -121,7 +121,7 @@ class IncrementalSVM(BaseEstimator):
 
     @property
     def support_(self) -> Ints:
-        """The positions in `ids_` of the support vectors, which are the rows of S and E."""
+        """The indices in `ids_` of the support vectors, which are the rows of S and E."""
         return np.flatnonzero(self.sets_ != "O")
 
     @property
@@ -165,9 +165,8 @@ class IncrementalSVM(BaseEstimator):
 
     @property
     def _learner(self) -> Learner:
-        return self.__dict__.get("_own_learner") or self.__dict__.setdefault(
-            "_own_learner", Learner(Settings(self._task))
-        )
+        own = self.__dict__
+        return own.get("_own_learner") or own.setdefault("_own_learner", Learner(Settings(self._task)))
 
     def _fitted_state(self) -> State:
         if not self.__sklearn_is_fitted__():
@@ -200,19 +199,26 @@ class IncrementalSVM(BaseEstimator):
 
     def _learn(self, X: Any, y: Any, sample_weight: Any, afresh: bool) -> Self:
         with self._transaction() as learner:
-            first = afresh or not self.__sklearn_is_fitted__()
-            if isinstance(y, list | tuple) or hasattr(y, "to_numpy"):
-                y = as_targets(y)  # scikit-learn would turn a Categorical of booleans into numbers
-            is_vector = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"
-            if not first and is_vector and (plain := self._plain(X)) is not None:
-                X = plain
-            else:
-                X, y = validate_data(self, X, y, reset=first, **_ARRAY_RULES)
-            batch = Batch(_dense(X), self._checked_targets(y), sample_weight)
-            if afresh and sample_weight is not None and not checked_weights(sample_weight, len(y)).any():
+            batch = self._batch(X, y, sample_weight, afresh or not self.__sklearn_is_fitted__())
+            if (
+                afresh
+                and sample_weight is not None
+                and not checked_weights(sample_weight, len(batch.y)).any()
+            ):
                 raise ValueError("Sample weights must contain at least one non-zero number.")
             learner.update(self._settings(), add=batch, afresh=afresh)
         return self
+
+    def _batch(self, X: Any, y: Any, weights: Any, first: bool) -> Batch:
+        """Rows to learn, validated as by scikit-learn. The `first` also say which columns the model has."""
+        if isinstance(y, list | tuple) or hasattr(y, "to_numpy"):
+            y = as_targets(y)  # scikit-learn would turn a Categorical of booleans into numbers
+        is_vector = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"
+        if not first and is_vector and (plain := self._plain(X)) is not None:
+            X = plain
+        else:
+            X, y = validate_data(self, X, y, reset=first, **_ARRAY_RULES)
+        return Batch(_dense(X), self._checked_targets(y), weights)
 
     def _checked_targets(self, y: NDArray[Any]) -> NDArray[Any]:
         return y
@@ -256,9 +262,7 @@ class IncrementalSVM(BaseEstimator):
             saved = given | vars(settings)
             model.set_params(**{name: saved[name] for name in model.get_params() if name in saved})
             if names is not None:
-                model.feature_names_in_ = np.array([str(name) for name in names], object).reshape(
-                    state.rows.width
-                )
+                model.feature_names_in_ = np.array(list(map(str, names)), object).reshape(state.rows.width)
             if state.settings.task != cls._task or not state.rows.width:
                 raise ValueError(f"it is no fitted {cls._kind}")
         except (KeyError, TypeError, ValueError) as error:

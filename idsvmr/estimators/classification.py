@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
 from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.declaring import Values, check, setting
 from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
 from idsvmr.model.formulations import Classification
 from idsvmr.model.rows import checked_labels
@@ -26,8 +27,6 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
     Parameters
     ----------
     {parameters}
-    decision_function_shape : "ovr" or "ovo"
-        Whether `decision_function` has a column for each class or for each pair, given more than two classes.
 
     Examples
     --------
@@ -41,7 +40,11 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
 
     _task, _kind = "classification", "IncrementalSVC"
 
-    decision_function_shape: str = "ovr"
+    decision_function_shape: str = setting(
+        "ovr",
+        "With more than two classes: a column for each class, or ovo for each pair.",
+        Values(words=("ovr", "ovo")),
+    )
 
     def partial_fit(
         self,
@@ -57,7 +60,8 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
     def decision_function(self, X: ArrayLike) -> Floats:
         """With two classes, a value for each row that is positive for the second. With more, as in `SVC`."""
         state, X, progress = self._fitted_state(), self._inputs(X), self._learner.callback
-        is_by_pair = len(state.solutions) > 1 and self._is_by_pair()
+        check(self, "decision_function_shape")
+        is_by_pair = len(state.solutions) > 1 and self.decision_function_shape == "ovo"
         return -state.decisions(X, progress) if is_by_pair else state.scores(X, progress)
 
     @property
@@ -73,7 +77,7 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
 
     @property
     def support_(self) -> Ints:
-        """The positions in `ids_` of the support vectors, grouped by class."""
+        """The indices in `ids_` of the support vectors, grouped by class."""
         support = super().support_
         return support[np.argsort(self._fitted_state().rows.y[support], kind="stable")]
 
@@ -94,15 +98,8 @@ class IncrementalSVC(ClassifierMixin, IncrementalSVM, ClassificationSettings):
             table[np.where(own[places] == first, second - 1, first), places] = self._sign(state) * theta
         return table[:, support]
 
-    def _is_by_pair(self) -> bool:
-        if self.decision_function_shape not in ("ovr", "ovo"):
-            raise ValueError(
-                f"decision_function_shape must be 'ovr' or 'ovo', not {self.decision_function_shape!r}."
-            )
-        return self.decision_function_shape == "ovo"
-
     def _settings(self) -> Settings:
-        self._is_by_pair()
+        check(self, "decision_function_shape")
         return super()._settings()
 
     def _checked_targets(self, y: NDArray[Any]) -> NDArray[Any]:

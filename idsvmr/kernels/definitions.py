@@ -3,8 +3,8 @@
 A kernel is a *measure* of two rows, summed over their inputs, and a *formula* of that measure. To add one,
 write its formula and enter it in `KERNELS`. It must be positive semidefinite.
 
-`loops` compiles the functions here, so they hold only arithmetic and `exp2`. This file imports no numerical
-library, so that the command line's help can list the kernels at once.
+`loops` compiles the functions here, so they may use arithmetic and `math` but call no helper. This file
+imports no numerical library, so that the command line's help can list the kernels at once.
 """
 
 from collections.abc import Callable, Mapping
@@ -59,7 +59,7 @@ class Definition(NamedTuple):
     measure: int
     formula: Callable[[Kernel, float], float]
     settings: tuple[str, ...] = ()  # the fields of `Kernel` that the formula reads
-    # The rest only allow shortcuts.
+    # Optional properties, which let other code take a faster route.
     separable: bool = False  # whether it is the product of its values on each input alone
     polynomial: bool = False  # whether it is a polynomial of `Kernel.degree` in each input
     linear: bool = False  # whether it is x·z itself, so that a model is a weight for each input

@@ -50,7 +50,9 @@ class DenseSource(KernelSource):
     def tiles(self, other: Self, upper: bool = False) -> Iterator[Tile]:
         if self.is_small_with(other):
             return iter([(slice(None), slice(None), self.block(other))])
-        if self.kernel.measure in (SQUARED_DISTANCE, INNER_PRODUCT):
+        # Distances from products lose digits. That is mended only for the separable exp(−γ·distance).
+        is_gaussian = self.kernel.measure == SQUARED_DISTANCE and self.kernel.definition.separable
+        if is_gaussian or self.kernel.measure == INNER_PRODUCT:
             return _tiles_by_products(self, other, upper)
         return super().tiles(other, upper)
 
@@ -147,7 +149,7 @@ def _measure_near_rows_again(
 ) -> None:
     """Measure directly the rows whose distance from `point` lost digits that show in the kernel's value.
 
-    The error is rounding times `norm`, and it shows in proportion to γ·exp(−γ·distance).
+    The error is well under 1e-13 times `norm`, and it shows in proportion to γ·exp(−γ·distance).
     """
     near = (1.0 + math.log(kernel.gamma * norm / _CANCELS)) / kernel.gamma + 1e-13 * norm
     for j in range(len(b)):

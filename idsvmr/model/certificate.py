@@ -3,21 +3,22 @@
 import numpy as np
 
 from idsvmr.base.arrays import Floats
+from idsvmr.solver import Costs, Terms
 
 _SUM_ROUNDING = 1e-15  # of Σ|θ|
 
 
-def allowed_shifts(theta: Floats, lo: Floats, hi: Floats, h: Floats, epsilon: float) -> tuple[Floats, Floats]:
-    """For each row, the least and the most that w₀ could be shifted by for its margin `h` to be allowed."""
+def margin_violations(theta: Floats, lo: Floats, hi: Floats, h: Floats, epsilon: float) -> Floats:
+    """For each row, how far its margin is from where its θ requires it to be. Negative if within."""
     floors = np.where(theta < hi, np.where(theta >= 0, -epsilon, epsilon), -np.inf)
     ceilings = np.where(theta > lo, np.where(theta <= 0, epsilon, -epsilon), np.inf)
-    return floors - h, ceilings - h
+    return np.maximum(floors - h, h - ceilings)
 
 
-def violation(theta: Floats, lo: Floats, hi: Floats, h: Floats, epsilon: float, total: float) -> float:
-    """The most by which any margin, any bound or the sum of θ is off."""
-    least, most = allowed_shifts(theta, lo, hi, h, epsilon)
-    imbalance = abs(theta.sum() - total) - _SUM_ROUNDING * np.abs(theta).sum()
-    return float(
-        max(imbalance, *(fault.max(initial=0.0) for fault in (least, -most, theta - hi, lo - theta)))
+def violation(terms: Terms, costs: Costs, theta: Floats, h: Floats) -> float:
+    """The most by which any margin, any bound or the sum of θ is off. NaN if any of them is."""
+    lo, hi = -costs.down * terms.down, costs.up * terms.up
+    imbalance = abs(theta.sum() - costs.total) - _SUM_ROUNDING * np.abs(theta).sum()
+    return np.max(
+        [margin_violations(theta, lo, hi, h, costs.epsilon), theta - hi, lo - theta], initial=imbalance
     )

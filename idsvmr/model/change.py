@@ -43,7 +43,7 @@ class Change(NamedTuple):
         if add:
             add = checked_batch(add, old.width)
             old, first_slot = _with_slots_for(old, add)
-        elif 2 * len(old.ids) + 1000 < old.store.used:
+        elif 2 * len(old.ids) + 1000 < old.store.used:  # most of a large store is forgotten rows: compact it
             old = old.moved(old.X, 0)
         amended = _NONE if amend is None else old.places(amend.ids)
         rows = old if amend is None else old.amended(amended, amend.y, amend.weights)

@@ -82,7 +82,7 @@ class Formulation(ABC):
 
     @abstractmethod
     def _problems(self, C: float) -> dict[Pair, Problem]:
-        """There are none if no row has a weight. Their costs must be those at C = 1, `times` C."""
+        """Empty if no row has a weight. Bounds and the total must be proportional to C, for searches."""
 
     @abstractmethod
     def predict(self, decisions: Floats) -> NDArray[Any]: ...
@@ -107,7 +107,7 @@ class Formulation(ABC):
         return self.rows.weights
 
     def settings_for_only(self, pair: Pair) -> Settings:
-        """Settings under which this machine is as it is, and there is no other."""
+        """Settings that keep this pair's machine unchanged, and drop the others."""
         return self.settings
 
 
@@ -177,7 +177,7 @@ class Classification(Formulation):
 
     @cached_property
     def _sides(self) -> tuple[Floats, Floats]:
-        """Machines × classes, −1 at a pair's first class and +1 at its second; and each class's firsts."""
+        """Machines × classes: −1 at a pair's first class, +1 at its second. And each class's count of −1."""
         identity = np.eye(len(self.classes))
         first, second = np.triu_indices(len(identity), 1)
         return identity[second] - identity[first], identity[first].sum(axis=0)

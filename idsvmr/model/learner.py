@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from idsvmr.base.progress import Progress, WorkContext
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Pair
-from idsvmr.model.rows import Amendment, Batch
+from idsvmr.model.rows import Amendment, Batch, with_spare
 from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
 from idsvmr.solver import Machine, Observer, Report, solve
@@ -171,7 +171,4 @@ def _rebuilt(change: Change, pair: Pair, spare: int, context: WorkContext) -> Ma
 
 def _empty_machine(state: State, pair: Pair, count: int) -> Machine:
     cache_bytes = state.settings.cache_size * 2**20 / len(state.problems)
-    capacity = (
-        count + count // 4 + 64
-    )  # growing by a share keeps the cost of rebuilding constant for each row
-    return Machine(state.source, state.problems[pair].costs, capacity, cache_bytes)
+    return Machine(state.source, state.problems[pair].costs, with_spare(count), cache_bytes)

@@ -17,6 +17,7 @@ from idsvmr.solver import Solution
 from idsvmr.storage import ModelFileError, Record
 
 _LABEL_TYPES = {"text": str} | {np.dtype(code).name: np.dtype(code) for code in "O?bhiqBHIQefd"}
+_LOOSELY = 1e-9  # of Σ|θ|: an error in Σθ far beyond rounding
 
 
 def to_record(state: State, kind: str = "State") -> Record:
@@ -83,11 +84,8 @@ def plain(value: Any) -> Any:
 
 
 def _rows(record: Record, settings: Settings) -> Rows:
-    arrays, next_id, has_labels = (
-        record.arrays,
-        record.fields["next_id"],
-        FORMULATIONS[settings.task].has_labels,
-    )
+    arrays, next_id = record.arrays, record.fields["next_id"]
+    has_labels = FORMULATIONS[settings.task].has_labels
     X = checked_numbers(arrays["X"], "X")
     require(X.ndim == 2 and (X.shape[1] > 0 or not len(X)), "X is no table")
     ids = _vector(arrays, "ids", np.int64, len(X))
@@ -117,7 +115,7 @@ def _add_solutions(state: State, arrays: dict[str, NDArray[Any]]) -> None:
         (slots, _, up, down), theta, costs = terms[k], thetas[k], problem.costs
         (lo, hi), excess = costs.bounds(up, down), theta.sum() - costs.total
         require(((lo <= theta) & (theta <= hi)).all(), "θ is out of bounds")
-        require(abs(excess) <= 1e-9 * (np.abs(theta).sum() + costs.up), "θ has the wrong sum")
+        require(abs(excess) <= _LOOSELY * (np.abs(theta).sum() + costs.up), "θ has the wrong sum")
         require(tolerances[k] >= 0, "a tolerance is negative")
         state.solutions[pair] = Solution(slots, theta, fs[k], float(intercepts[k]), float(tolerances[k]))
 

@@ -28,13 +28,18 @@ class Amendment(NamedTuple):
     weights: ArrayLike | None = None
 
 
+def with_spare(count: int) -> int:
+    """A capacity for this many rows. Growing by a share keeps the cost of copying constant for each row."""
+    return count + count // 4 + 64
+
+
 class Store:
     """Inputs, a row to a *slot*. A slot is written once, so successive `Rows` can share a store."""
 
-    _claiming = threading.Lock()
+    _claiming = threading.RLock()  # so that an interruption as it is released cannot lock this thread out
 
     def __init__(self, X: Floats, spare: int) -> None:
-        self.X = np.empty((len(X) + spare + (len(X) + spare) // 4 + 64, X.shape[1]))
+        self.X = np.empty((with_spare(len(X) + spare), X.shape[1]))
         self.X[: len(X)], self.used = X, len(X)
 
     def claim(self, count: int) -> int | None:

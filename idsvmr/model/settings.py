@@ -21,7 +21,7 @@ _NOT_NEGATIVE = Values("a number, 0 or more", float, lambda value: value >= 0)
 class CommonSettings:
     """Those of every kind of machine."""
 
-    kernel: str = setting("rbf", "The kernel.", Values(words=NAMES))
+    kernel: str = setting("rbf", "The kernel, by which two rows are compared.", Values(words=NAMES))
     C: float = setting(1.0, "The cost of an error, which each row's weight multiplies.", _POSITIVE)
     gamma: float | str = setting(
         "auto",
@@ -30,7 +30,9 @@ class CommonSettings:
         _NOT_NEGATIVE._replace(words=("auto", "scale")),
     )
     degree: int = setting(
-        3, "The poly kernel's degree.", Values("a whole number from 0 to 100", int, lambda n: 0 <= n <= 100)
+        3,
+        "The poly kernel is (gamma * x.z + coef0) ** degree.",
+        Values("a whole number from 0 to 100", int, lambda n: 0 <= n <= 100),
     )
     coef0: float = setting(0.0, "The poly kernel's constant.", Values("a number", float))
     window: int | None = setting(
@@ -78,12 +80,14 @@ class CheckedSettings(ClassificationSettings, RegressionSettings):
     def __post_init__(self) -> None:
         refuse_indefinite(self.kernel, self.coef0)
         check(self)
-        if isinstance(self.class_weight, Mapping):
-            vars(self)["class_weight"] = dict(self.class_weight)  # the caller's may change
+        for name, declared in declarations(CheckedSettings).items():
+            if not isinstance(value := getattr(self, name), int | float | str | None):
+                # numpy's numbers become Python's, and a dict is copied, since the caller's may change.
+                vars(self)[name] = declared.values.kind(value)  # type: ignore[misc]
 
     def __setattr__(self, name: str, value: Any) -> None:
         """Frozen by hand, since the estimators inherit the same fields and must be able to set them."""
-        if name in vars(self):
+        if name in vars(self) or name not in self.__dataclass_fields__:
             raise FrozenInstanceError(f"cannot assign to field {name!r}")
         vars(self)[name] = value
 

@@ -26,10 +26,7 @@ DECISIONS_AT_ONCE = 2**23  # values held while predicting, of which many classes
 
 
 class EmptyModelError(ValueError):
-    def __init__(
-        self, message: str = "The model holds no rows with any weight, so it cannot predict."
-    ) -> None:
-        super().__init__(message)
+    """The model has no machine to answer with."""
 
 
 class Part(NamedTuple):
@@ -103,17 +100,13 @@ class State:
 
     def kkt_violation(self, progress: Progress | None = None) -> float:
         """The largest violation of the KKT conditions, with every margin recomputed from the rows."""
-        worst, context = 0.0, WorkContext(progress, self.settings.threads)
+        violations, context = [0.0], WorkContext(progress, self.settings.threads)
         for pair, problem in self.problems.items():
             places, theta, _, intercept = self.part(pair)
-            rows, (_, y, up, down), costs = (
-                self.source.part(places),
-                problem.terms(self.rows, places),
-                problem.costs,
-            )
-            (lo, hi), h = costs.bounds(up, down), rows.expand(theta, rows, context) + (intercept - y)
-            worst = max(worst, certificate.violation(theta, lo, hi, h, costs.epsilon, costs.total))
-        return worst
+            rows, terms = self.source.part(places), problem.terms(self.rows, places)
+            h = rows.expand(theta, rows, context) + (intercept - terms.y)
+            violations.append(certificate.violation(terms, problem.costs, theta, h))
+        return float(np.max(violations))
 
     def decisions(self, X: ArrayLike, progress: Progress | None = None) -> Floats:
         """Rows × machines. In classification a positive value favours the later class of the pair."""
@@ -122,7 +115,7 @@ class State:
                 raise ValueError(
                     f"The model holds one class, {self.classes.tolist()[0]!r}, so it has no decision."
                 )
-            raise EmptyModelError
+            raise EmptyModelError("The model holds no rows with any weight, so it cannot predict.")
         points = checked_inputs(X, self.rows.width)
         threads = self.settings.threads if len(points) > LEAST_SPAN else 1
         with blas_on_one_thread() if threads > 1 else nullcontext():
@@ -147,9 +140,8 @@ class State:
 
     @cached_property
     def _expansion(self) -> Expansion:
-        return Expansion(
-            self.source, [(each.slots, each.theta, each.intercept) for each in self.solutions.values()]
-        )
+        machines = [(each.slots, each.theta, each.intercept) for each in self.solutions.values()]
+        return Expansion(self.source, machines)
 
     @cached_property
     def _tolerances(self) -> Floats:

@@ -19,7 +19,7 @@ Edit a `Machine`, then `solve` it. From a solved one, `sweep` gives the solution
 Read `conditions` (what solved means), then `path` (the first paper), then `rounds` (the second).
 """
 
-from idsvmr.solver.conditions import ERROR, OTHER, SETS, SUPPORT, Costs, states_of
+from idsvmr.solver.conditions import ERROR, OTHER, SETS, SUPPORT, Costs, freedom, limits, snapped, states_of
 from idsvmr.solver.machine import Machine, Solution, Terms
 from idsvmr.solver.removal.unlearning import left_out_values
 from idsvmr.solver.reporting import Observer, PathStep, Report, RoundEnd, RoundStart
@@ -29,6 +29,6 @@ from idsvmr.solver.tolerances import PrecisionError, Slack
 
 __all__ = [
     "ERROR", "OTHER", "SETS", "SUPPORT", "Costs", "Machine", "Observer", "PathStep", "PrecisionError",
-    "Report", "RoundEnd", "RoundStart", "Slack", "Solution", "Solutions", "Terms", "left_out_values", "solve",
-    "states_of", "sweep",
+    "Report", "RoundEnd", "RoundStart", "Slack", "Solution", "Solutions", "Terms", "freedom",
+    "left_out_values", "limits", "snapped", "solve", "states_of", "sweep",
 ]  # fmt: skip

@@ -1,6 +1,7 @@
 """The programme's variables, and the KKT conditions that say when it is solved.
 
-The solver states the conditions here only. `idsvmr.model.certificate` checks its answers independently.
+`limits` is their one statement; the ratio tests of `path` and `removal` derive from it. The solver's answers
+are checked independently, by `idsvmr.model.certificate`.
 """
 
 from typing import Any, NamedTuple
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.compiling import Index, compiled, inner, reduction
-from idsvmr.base.vectors import rank, unrank
+from idsvmr.base.compiling import Index, compiled, inner, reduction, shared
+from idsvmr.base.vectors import between, rank, unrank
 
 #: The sets: θ is 0, between 0 and its bound, or at its bound. A row's *state* is its set times θ's sign.
 OTHER, SUPPORT, ERROR = range(3)
@@ -34,7 +35,7 @@ class Costs(NamedTuple):
         return Costs(factor * self.up, factor * self.down, self.epsilon, factor * self.total)
 
     def toward(self, goal: "Costs", t: float) -> "Costs":
-        return goal if t == 1 else Costs(*(a + t * (b - a) for a, b in zip(self, goal, strict=True)))
+        return goal if t == 1 else Costs(*(between(a, b, t) for a, b in zip(self, goal, strict=True)))
 
 
 bounds = inner(Costs.bounds)  # the same, for compiled code
@@ -73,45 +74,42 @@ class Offset(NamedTuple):
 # Where a row's θ is
 
 
+@shared
 def is_free(theta: Any, lo: Any, hi: Any) -> Any:
-    """Whether θ is that of a row in S. For a row, or for arrays of them."""
+    """Whether θ is that of a row in S."""
     return (theta != 0) & (lo < theta) & (theta < hi)
-
-
-_is_free = inner(is_free)
 
 
 def states_of(theta: Floats, lo: Floats, hi: Floats) -> NDArray[np.int8]:
     return (np.sign(theta) * np.where(is_free(theta, lo, hi), SUPPORT, ERROR)).astype(np.int8)
 
 
-@inner
-def freedom(theta: float, lo: float, hi: float) -> float:
+@shared
+def freedom(theta: Any, lo: Any, hi: Any) -> Any:
     """How far θ is from 0 and from its bound, whichever is nearer. Negative if it is past the bound."""
-    return min(abs(theta), hi - theta if theta > 0 else theta - lo)
+    return np.minimum(abs(theta), hi * (theta > 0) - lo * (theta <= 0) - abs(theta))
 
 
-@inner
-def snapped(theta: float, lo: float, hi: float) -> float:
+@shared
+def snapped(theta: Any, lo: Any, hi: Any) -> Any:
     """0 or θ's bound, whichever is nearer."""
-    bound = hi if theta > 0 else lo
-    return 0.0 if 2 * abs(theta) < abs(bound) else bound
+    return hi * (2 * theta >= hi) + lo * (2 * theta <= lo)
 
 
 # Where its margin must be
 
 
-@inner
-def margin(f: float, y: float, offset: Offset) -> float:
+@shared
+def margin(f: Any, y: Any, offset: Offset) -> Any:
     """h, the paper's equation 11."""
     return f + offset.bias - (y - offset.centre)
 
 
 def margins(v: Variables, positions: Ints, offset: Offset) -> Floats:
-    return margin.py_func(v.f[positions], v.y[positions], offset)  # type: ignore[attr-defined]
+    return margin(v.f[positions], v.y[positions], offset)
 
 
-@inner
+@shared
 def limits(theta: float, lo: float, hi: float, epsilon: float) -> tuple[float, float]:
     """The KKT conditions: the floor and the ceiling between which h must lie.
 
@@ -155,6 +153,12 @@ def shared_shifts(
     return unrank(least), unrank(most)
 
 
+@shared
+def middle(least: float, most: float) -> float:
+    """The shift of w₀ to take from an interval. If every θ is at the same bound, it has only one end."""
+    return most if least == -np.inf else least if most == np.inf else (least + most) / 2
+
+
 # The test of every row
 
 
@@ -173,13 +177,9 @@ class Scan(NamedTuple):
     least_shift: float  # the conditions hold when w₀ is shifted by at least this...
     most_shift: float  # ...and at most this
 
-    @classmethod
-    def of(cls, v: Variables, count: int, costs: Costs, offset: Offset) -> "Scan":
-        return cls(*_scan(v, count, costs, offset))
-
     @property
     def middle_shift(self) -> float:
-        return (self.least_shift + self.most_shift) / 2
+        return middle(self.least_shift, self.most_shift)
 
     @property
     def violation(self) -> float:
@@ -187,7 +187,8 @@ class Scan(NamedTuple):
 
 
 @compiled
-def _scan(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple:
+def scan_rows(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple:
+    """The fields of a `Scan`."""
     return _extents(v, count, costs) + _violations(v, count, costs, offset)
 
 
@@ -216,7 +217,7 @@ def _violations(v: Variables, count: int, costs: Costs, offset: Offset) -> tuple
     misplaced, total_freedom, least, most = 0, 0.0, rank(-np.inf), rank(np.inf)
     for i in range(count):
         theta, (lo, hi) = v.theta[i], bounds(costs, v.up[i], v.down[i])
-        misplaced += (theta < lo) | (theta > hi) | (_is_free(theta, lo, hi) != v.member[i])
+        misplaced += (theta < lo) | (theta > hi) | (is_free(theta, lo, hi) != v.member[i])
         total_freedom += freedom(theta, lo, hi)
         low, high = allowed_shifts(v, i, costs, offset)
         least, most = max(least, rank(low)), min(most, rank(high))

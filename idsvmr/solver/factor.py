@@ -100,9 +100,8 @@ def forward(R: Floats, x: Floats) -> None:
         p = x[k] = x[k] / R[k, k]
         q = x[k + 1] = (x[k + 1] - p * R[k, k + 1]) / R[k + 1, k + 1]
         r = x[k + 2] = (x[k + 2] - p * R[k, k + 2] - q * R[k + 1, k + 2]) / R[k + 2, k + 2]
-        s = x[k + 3] = (x[k + 3] - p * R[k, k + 3] - q * R[k + 1, k + 3] - r * R[k + 2, k + 3]) / R[
-            k + 3, k + 3
-        ]
+        x[k + 3] -= p * R[k, k + 3] + q * R[k + 1, k + 3] + r * R[k + 2, k + 3]
+        s = x[k + 3] = x[k + 3] / R[k + 3, k + 3]
         rest, a, b, c, d = x[k + 4 :], R[k, k + 4 :], R[k + 1, k + 4 :], R[k + 2, k + 4 :], R[k + 3, k + 4 :]
         for j in range(len(rest)):
             rest[j] -= p * a[j] + q * b[j] + r * c[j] + s * d[j]

@@ -11,7 +11,7 @@ from idsvmr.base.compiling import compiled
 from idsvmr.base.progress import WorkContext
 from idsvmr.kernels.columns import ColumnCache
 from idsvmr.kernels.source import KernelSource
-from idsvmr.solver.conditions import Costs, Offset, Scan, Variables, is_free, list_allowed_shifts
+from idsvmr.solver.conditions import Costs, Offset, Scan, Variables, is_free, list_allowed_shifts, scan_rows
 from idsvmr.solver.factor import Factor, factorise
 from idsvmr.solver.tolerances import ROUNDING
 
@@ -118,7 +118,7 @@ class Machine:
         return self.costs.bounds(self.v.up[which], self.v.down[which])
 
     def scan(self, costs: Costs) -> Scan:
-        return Scan.of(self.v, self.count, costs, self.offset)
+        return Scan(*scan_rows(self.v, self.count, costs, self.offset))
 
     def allowed_shifts(self) -> tuple[Floats, Floats]:
         """For each row, the least and the most that w₀ could be shifted by for it to meet the conditions."""
@@ -147,7 +147,7 @@ class Machine:
     # What the solver changes
 
     def clear(self) -> None:
-        """Set every θ to 0, and so the total that they meet."""
+        """Set every θ to 0, and `costs.total` to 0 to match."""
         self.v.theta[:] = self.v.f[:] = self.v.h_shift[:] = self.v.member[:] = 0
         self.costs = Costs(self.costs.up, self.costs.down, self.costs.epsilon, 0.0)
         self.factor: Factor | None = None
@@ -203,10 +203,8 @@ class Machine:
         if self._positive_f is not None:
             theta = self.v.theta[positions]
             rises = np.maximum(theta, 0.0) - np.maximum(theta - changes, 0.0)
-            some = rises.nonzero()[0]
-            self.columns.add_to(
-                self._positive_f[: self.count], rows, positions[some], rises[some], member, context
-            )
+            positive_f, some = self._positive_f[: self.count], rises.nonzero()[0]
+            self.columns.add_to(positive_f, rows, positions[some], rises[some], member, context)
         size = scan.kappa * math.sqrt(changes @ changes) + abs(self.offset.bias) + scan.spread
         self.drift = math.hypot(self.drift, 4 * ROUNDING * size)  # independent errors add as squares
 

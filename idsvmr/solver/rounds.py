@@ -17,10 +17,10 @@ from idsvmr.solver.path.boundary import Move, measure_distances
 from idsvmr.solver.path.follower import ARRIVED, CYCLING, NOT_FINITE
 from idsvmr.solver.path.round import NO_JITTER, Round
 from idsvmr.solver.reporting import Observer, Report
-from idsvmr.solver.tolerances import PrecisionError, Slack, is_hopeless, tolerance
+from idsvmr.solver.tolerances import ROUNDING, PrecisionError, Slack, is_hopeless, tolerance
 from idsvmr.solver.warm_start.jump import jump
 
-_ATTEMPTS = 4  # as it comes; with ties broken; from θ = 0; and from there once more, with other ties broken
+_ATTEMPTS = 4  # plain; with ties broken; the same from θ = 0; and again with other ties broken
 _ROUNDS = 27  # in an attempt; one or two are usual
 _FINE_ROUNDS = 20  # the ridge lets rows that are nearly copies trade only so much θ in a round
 _MOST_VIOLATORS = 2000  # in one round
@@ -33,6 +33,7 @@ _STEPS_PER_MEMBER, _STEPS_PER_OTHER = 0.6, 1 / 40  # for each row of S and each 
 _LONG_PATH = 700  # steps that cost about as much as a jump, if S is small
 _SLOWING = 250  # rows in S that double a step's cost beside a jump's
 _LONG_COLD_PATH = 24  # from θ = 0 all rows set out tied, so a path is longer than it looks, and may stall
+_MOST_DOUBLINGS = 8
 _NEAR_ROWS, _NEAR_SHARE = 24, 100  # always watched: so many rows, and one row in so many
 
 
@@ -55,6 +56,8 @@ def solve(
 ) -> Solution:
     """Solve the machine's programme at these costs, adding the work that it takes to `report`."""
     scan, report = _centred_scan(machine, goal), report or Report()
+    if goal.total and not _has_feasible_total(machine, goal):
+        raise ValueError(f"No θ within its bounds sums to {goal.total:g}.")
     if is_hopeless(scan) and not _is_flat(scan, goal):
         raise PrecisionError(
             f"The kernel reaches {scan.kappa:.3g} and C is {scan.c_max:.3g}, so rounding would swamp "
@@ -89,6 +92,11 @@ def _centred_scan(machine: Machine, goal: Costs) -> Scan:
     return scan
 
 
+def _has_feasible_total(machine: Machine, goal: Costs) -> bool:
+    lo, hi = goal.bounds(machine.v.up, machine.v.down)
+    return lo.sum() <= goal.total * (1 - 4 * ROUNDING) <= hi.sum()
+
+
 def _is_flat(scan: Scan, goal: Costs) -> bool:
     """Whether θ = 0 is the solution: it has the right total, and all targets fit in the tube."""
     return goal.total == 0 and scan.spread <= 2 * goal.epsilon
@@ -111,7 +119,7 @@ def _attempt(
             return _flatten(machine, goal, scan)
         fine = done < _FINE_ROUNDS and status != CYCLING  # rounding may be what it cycled on
         slack = Slack.of(scan, fine)
-        if machine.drift > 2 * slack.h:
+        if machine.drift > 2 * slack.h:  # more would eat into the tolerance
             machine.refresh(context)
             scan = machine.scan(goal)
         if _is_solved(machine, goal, scan, slack):
@@ -124,11 +132,9 @@ def _attempt(
             report.jumps += 1
             jump(machine, goal, scan, context)
         else:
-            watched, jitter = (
-                _nearest(workload.distances, _boundary_size(workload, observer, done)),
-                NO_JITTER,
-            )
-            if (attempt and done == 0) or (attempt > 1 and done % 3 == 0):
+            watched = _nearest(workload.distances, _boundary_size(workload, observer, done))
+            jitter = NO_JITTER
+            if (attempt and done == 0) or (attempt > 1 and done % 3 == 0):  # later ones keep at it
                 move, jitter = _with_ties_broken(move, scan, len(watched), attempt + done)
             status = Round(machine, move, scan, watched, jitter, context).run(report, observer)
             is_coarse = 2 * slack.h >= Slack.of(scan, fine=False).h  # so a coarser slack would not help
@@ -177,10 +183,12 @@ def _boundary_size(workload: _Workload, observer: Observer | None, done: int) ->
     """The rows to watch beside S: the movers, the violators, and others, whose number doubles each round."""
     distances, movers, violators, on_edge, steps = workload
     if not observer:
-        near = (_NEAR_ROWS + len(distances) // _NEAR_SHARE + 2 * min(steps, _LONG_PATH)) << min(done, 8)
+        near = (_NEAR_ROWS + len(distances) // _NEAR_SHARE + 2 * min(steps, _LONG_PATH)) << min(
+            done, _MOST_DOUBLINGS
+        )
         return movers + min(violators + on_edge, _MOST_VIOLATORS) + near
     first = observer.first_boundary or len(distances)
-    return max(first, movers) if done == 0 else movers + violators + (first << min(done - 1, 20))
+    return max(first, movers) if done == 0 else movers + violators + (first << (done - 1))
 
 
 def _nearest(distances: Floats, count: int) -> Ints:
@@ -194,6 +202,6 @@ def _nearest(distances: Floats, count: int) -> Ints:
 
 def _with_ties_broken(move: Move, scan: Scan, count: int, seed: int) -> tuple[Move, Floats]:
     """Start every row a different small distance from its limit, in a tube widened to make room for that."""
-    size = max(_JITTER * scan.spread, 100 * move.slack.h)
+    size = max(_JITTER * scan.spread, 100 * move.slack.h)  # a tenth of it must still dwarf the slack
     start = move.start._replace(epsilon=move.start.epsilon + size)
     return move._replace(start=start), np.random.default_rng(seed).uniform(0.1 * size, size, count)

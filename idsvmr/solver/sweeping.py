@@ -14,7 +14,7 @@ from idsvmr.base.compiling import compiled, inner
 from idsvmr.base.progress import WorkContext
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.dense import DenseSource
-from idsvmr.solver.conditions import Costs, Offset, Variables, shared_shifts, with_solution
+from idsvmr.solver.conditions import Costs, Offset, Variables, middle, shared_shifts, with_solution
 from idsvmr.solver.factor import Factor
 from idsvmr.solver.machine import Machine, Solution
 from idsvmr.solver.path import follower
@@ -75,10 +75,8 @@ def _along_one_path(
     first, last = machine.scan(start), machine.scan(end)
     if is_hopeless(last):
         return []
-    move, others = (
-        Move(start, end, machine.offset, Slack.of(first, fine=True)),
-        ~machine.v.member[: machine.count],
-    )
+    move = Move(start, end, machine.offset, Slack.of(first, fine=True))
+    others = ~machine.v.member[: machine.count]
     times = (Cs * unit.up - start.up) / (end.up - start.up)
     _read_thetas(Round(machine, move, last, np.flatnonzero(others), NO_JITTER, context), times, found.thetas)
     machine.factor = None  # the path has changed it
@@ -138,18 +136,14 @@ def _complete_and_test(
     machine: Machine, unit: Costs, Cs: Floats, found: Solutions, context: WorkContext
 ) -> list[int]:
     """Derive Kθ and w₀ from each θ, and list the solutions that meet the KKT conditions."""
-    rows, offset, (_, thetas, fs, intercepts, tolerances) = (
-        machine.rows,
-        Offset(machine.offset.centre, 0.0),
-        found,
-    )
+    _, thetas, fs, intercepts, tolerances = found
+    rows, offset = machine.rows, Offset(machine.offset.centre, 0.0)
     _snap_each(machine.v, unit, Cs, thetas, np.abs(thetas).max(axis=1))
     fs[:] = rows.expand(thetas, rows, context)
-    least, most = np.empty((2, len(thetas)))
-    _shifts_of_each(machine.v, unit, Cs, offset, thetas, fs, least, most)
-    intercepts[:] = offset.centre + (least + most) / 2
+    gaps = np.empty(len(thetas))
+    _test_each(machine.v, unit, Cs, offset, thetas, fs, intercepts, gaps)
     balanced = np.abs(thetas.sum(axis=1) - Cs * unit.total) <= _IMBALANCE * np.abs(thetas).sum(axis=1)
-    return np.flatnonzero(balanced & (least - most <= tolerances / 2)).tolist()
+    return np.flatnonzero(balanced & (gaps <= tolerances / 2)).tolist()
 
 
 _times = inner(Costs.times)
@@ -162,16 +156,18 @@ def _snap_each(v: Variables, unit: Costs, Cs: Floats, thetas: Floats, largest: F
 
 
 @compiled
-def _shifts_of_each(
+def _test_each(
     v: Variables,
     unit: Costs,
     Cs: Floats,
     offset: Offset,
     thetas: Floats,
     fs: Floats,
-    least: Floats,
-    most: Floats,
+    w0s: Floats,
+    gaps: Floats,
 ) -> None:
+    """Each solution's best w₀, and how far its rows are from agreeing on one."""
     for k in range(len(Cs)):
         trial, costs = with_solution(v, thetas[k], fs[k]), _times(unit, Cs[k])
-        least[k], most[k] = shared_shifts(trial, thetas.shape[1], costs, offset, np.int64(NOBODY))
+        least, most = shared_shifts(trial, thetas.shape[1], costs, offset, np.int64(NOBODY))
+        w0s[k], gaps[k] = offset.centre + middle(least, most), least - most

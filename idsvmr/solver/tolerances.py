@@ -11,14 +11,14 @@ ROUNDING = sys.float_info.epsilon
 # Added to the factor's diagonal, times κ, so that a duplicate row cannot make it singular. The margins never
 # include it, so the next round corrects whatever error it causes. It is also θ's relative precision.
 RIDGE = 1e-13
-# Beside the largest θ, the error that a long path may leave if no round corrects it.
+# The error in θ, relative to the largest, that a long path may leave if no round corrects it.
 PATH_ERROR = 1e-9
 
 # The three terms of the bound: a share of the targets' range, the rounding in y, and the rounding in Kθ.
 _OF_SPREAD, _OF_TARGETS, _OF_C_KAPPA = 1e-9, 1e-14, 1e-12
 _HOPELESS = 1e-3  # of the targets' range
 _SLACK_OF_SPREAD = _OF_SPREAD / 50
-_FINE = 100  # times less
+_FINE = 100  # a fine slack's rounding term is this many times smaller
 
 
 class PrecisionError(ValueError):

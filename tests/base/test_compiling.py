@@ -37,5 +37,5 @@ def test_a_change_to_a_callee_in_another_file_is_compiled(tmp_path):
 
     assert probe() == "1e-06"
     source = callee.read_text("utf-8")
-    callee.write_text(source.replace("return min(abs(theta),", "return min(abs(theta) - 1e-3,"), "utf-8")
+    callee.write_text(source.replace("np.minimum(abs(theta),", "np.minimum(abs(theta) - 1e-3,"), "utf-8")
     assert probe() == "0.0"

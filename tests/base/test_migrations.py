@@ -64,5 +64,6 @@ def test_each_later_step_is_applied_once_and_in_order_to_files_and_pickles(monke
         for opened in (storage.loads(file), pickle.loads(pickled)):
             assert (opened.fields, opened.arrays["ids"][-1]) == ({"size": size}, last_id)
     monkeypatch.undo()
-    with pytest.raises(storage.ModelFileError, match="newer"):
-        storage.loads(saved[-1][0])
+    for opened, later in zip((storage.loads, pickle.loads), saved[-1], strict=True):
+        with pytest.raises(storage.ModelFileError, match="newer"):
+            opened(later)

@@ -137,3 +137,19 @@ def test_leave_one_out_equals_refits_with_unequal_bounds():
         fitted(chosen, np.delete(X, i, 0), np.delete(y, i)).state.predict(X[[i]])[0] for i in range(len(y))
     ]
     assert_allclose(loo_predict(fitted(chosen, X, y).state), refits, atol=1e-8)
+
+
+@pytest.mark.parametrize("count", [1, 10, 200])
+def test_a_total_that_takes_every_bound_is_solved_and_a_larger_one_refused(count):
+    X, y = sources.smooth(np.random.default_rng(0), count)
+    learner = fitted(Settings("one class", epsilon=1.0, gamma=GAMMA), X, y)
+    expansion = rbf_kernel(X, gamma=GAMMA).sum(axis=1)
+    assert_allclose(learner.state.predict(X), expansion - expansion.max(), atol=1e-9)
+    with pytest.raises(ValueError, match="sums to"):
+        learner.update(replace(learner.state.settings, epsilon=1.1))
+
+
+def test_the_certificate_does_not_pass_a_solution_that_is_not_a_number():
+    state = fitted(Settings(), *sources.smooth(np.random.default_rng(0), 10)).state
+    state.solutions[None] = state.solutions[None]._replace(intercept=np.nan)
+    assert not state.kkt_violation() <= state.tolerance

@@ -3,11 +3,13 @@
 import inspect
 import re
 from dataclasses import FrozenInstanceError
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
-from idsvmr import IncrementalSVC, IncrementalSVR, TableModel
+from idsvmr import IncrementalSVC, IncrementalSVR, TableModel, load
 from idsvmr.base.declaring import declarations
 from idsvmr.cli import run
 from idsvmr.cli.common.flags import flag
@@ -16,6 +18,7 @@ from idsvmr.tables.settings import TableSettings
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
 from tests.support.processes import ROOT
+from tests.support.twin import values
 
 DECLARED = declarations(Settings)
 
@@ -65,6 +68,19 @@ def test_checked_settings_never_change(kind):
     weights = {"a": 2.0}
     chosen = kind(class_weight=weights)
     weights["a"] = -1
-    with pytest.raises(FrozenInstanceError):
-        chosen.C = -1
+    for name in ("C", "c"):
+        with pytest.raises(FrozenInstanceError):
+            setattr(chosen, name, -1)
     assert chosen == kind(class_weight={"a": 2.0})
+
+
+def test_numbers_of_any_type_serve_and_are_saved(task, tmp_path):
+    given = {
+        "C": Fraction(1, 2),
+        "gamma": np.longdouble(2),
+        "window": np.uint64(20),
+        "cache_size": np.int16(500),
+    }
+    (X, y), plain = task.rows(30), {"C": 0.5, "gamma": 2.0, "window": 20}
+    task.model(**given).fit(X[:25], y[:25]).partial_fit(X[25:], y[25:]).save(tmp_path / "model")
+    assert_allclose(values(load(tmp_path / "model"), X), values(task.model(**plain).fit(X, y), X), atol=1e-8)

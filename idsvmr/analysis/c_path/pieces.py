@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.analysis.tracing import Frame
-from idsvmr.analysis.tracing.segment import RoundPath, Segment, SparseValues, States, between
+from idsvmr.analysis.tracing.segment import RoundPath, Segment, SparseValues, States
 from idsvmr.analysis.tracing.translating import stationary_at
 from idsvmr.base.arrays import Floats
-from idsvmr.model import certificate
+from idsvmr.base.vectors import between
 from idsvmr.model.state import State
-from idsvmr.solver import ERROR
+from idsvmr.solver import freedom, limits, snapped, states_of
 
 _BRIEF = 1e-12  # of C: a step that changes neither C nor any θ by more is a tie
 
@@ -57,9 +57,8 @@ class Piece(NamedTuple):
         if segment.dtheta is not None:
             theta = theta + segment.dt / 2 * segment.dtheta
         costs = path.costs[0].toward(path.costs[1], between(*segment.ts, 0.5))
-        lo, hi = path.traced.bounds(costs, where)
-        freedom = np.minimum(np.abs(theta), np.where(theta > 0, hi - theta, theta - lo)).sum()
-        return self.high > self.low and bool(freedom <= path.slack.balance + path.slack.theta)
+        total = freedom(theta, *path.traced.bounds(costs, where)).sum()
+        return self.high > self.low and bool(total <= path.slack.balance + path.slack.theta)
 
 
 def pieces_of(steps: Iterable[Piece]) -> list[list[Piece]]:
@@ -84,14 +83,12 @@ def _centred(run: list[Piece]) -> Iterator[Piece]:
     """θ is C times a constant, so each row's limit on w₀ is a line in C. Follow the tightest two."""
     low, high, last = run[0].low, run[-1].high, run[-1].segment
     traced, costs, frame = last.path.traced, last.path.costs[1], last.frame(0.5)
-    at_bound = np.abs(frame.theta) > np.where(frame.theta > 0, frame.hi, -frame.lo) / 2
-    states = (np.sign(frame.theta) * at_bound * ERROR).astype(np.int8)
+    states = states_of(snapped(frame.theta, frame.lo, frame.hi), frame.lo, frame.hi)
 
     def straight(Cs: tuple[float, float], w0s: tuple[float, float]) -> Piece:
         start, end = map(costs.times, np.divide(Cs, last.path.Cs[1]))
-        return Piece.of(
-            Segment(RoundPath(traced, (start, end), Cs, states), (0, 0), (0.0, 1.0), w0s, SparseValues())
-        )
+        path = RoundPath(traced, (start, end), Cs, states)
+        return Piece.of(Segment(path, (0, 0), (0.0, 1.0), w0s, SparseValues()))
 
     floors, ceilings = _limits_on_w0(straight((high, high), (0.0, 0.0)).segment.frame(1.0))
     corners = np.sort([*floors.corners(low, high), *ceilings.corners(low, high), high])
@@ -124,8 +121,7 @@ class _Lines(NamedTuple):
 
 def _limits_on_w0(frame: Frame) -> tuple[_Lines, _Lines]:
     """What w₀ must be above, and what −w₀ must be above."""
-    least, most = certificate.allowed_shifts(
-        frame.theta, frame.lo, frame.hi, -frame.y, frame.epsilon
-    )  # at f = 0
+    floors, ceilings = np.vectorize(limits)(frame.theta, frame.lo, frame.hi, frame.epsilon)
+    least, most = frame.y + floors, frame.y + ceilings  # where C, and so f, is 0
     slopes, floored, capped = frame.times_kernel(frame.theta / frame.C), np.isfinite(least), np.isfinite(most)
     return _Lines(least[floored], -slopes[floored]), _Lines(-most[capped], slopes[capped])

@@ -51,12 +51,7 @@ class Frame:
         """K[rows] @ factors"""
         return self.source.expand(factors, self.source.part(rows), WorkContext())
 
-    def allowed_shifts(self) -> tuple[float, float]:
-        """The least and the most that w₀ could be shifted by, for the `exact` rows to meet the conditions."""
-        least, most = certificate.allowed_shifts(self.theta, self.lo, self.hi, self.h, self.epsilon)
-        return float(least[self.exact].max(initial=-np.inf)), float(most[self.exact].min(initial=np.inf))
-
     def kkt_violation(self) -> float:
         """How far the margin of any `exact` row is from where its θ requires it to be."""
-        least, most = self.allowed_shifts()
-        return max(least, -most, 0.0)
+        violations = certificate.margin_violations(self.theta, self.lo, self.hi, self.h, self.epsilon)
+        return float(violations[self.exact].max(initial=0.0))

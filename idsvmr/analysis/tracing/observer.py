@@ -38,12 +38,8 @@ class TraceObserver:
         self._path = path = self._translator.path_of(start)
         self._states = path.states.copy()
         self._own_bounds = {1: set(path.hi.where.tolist()), -1: set(path.lo.where.tolist())}  # by side of 0
-        self._moves, self._t, self._w0, self._support = (
-            0,
-            0.0,
-            start.w0,
-            self._translator.support(start.members),
-        )
+        self._moves, self._t, self._w0 = 0, 0.0, start.w0
+        self._support = self._translator.support(start.members)
 
     def stepped(self, step: PathStep) -> None:
         path = self._path
@@ -54,11 +50,8 @@ class TraceObserver:
             motion = {"shift_sign": int(math.copysign(1, step.shift))}
         else:
             kind, length, unit = "migration", 0.0 if idle else step.dt * path.scale, path.unit
-            motion = {
-                "dt": step.dt,
-                "dtheta": step.dtheta[: len(self._support.where)].copy(),
-                "dw0": step.dw0,
-            }
+            dtheta = step.dtheta[: len(self._support.where)].copy()
+            motion = {"dt": step.dt, "dtheta": dtheta, "dw0": step.dw0}
         if step.migrant is None:
             kind, words = "arrival", self._arrive()
         else:
@@ -142,17 +135,8 @@ class TraceObserver:
     ) -> None:
         bookkeeping |= self._polishing or (fields.get("target") == LETTERS[MOVING] and not segment.dt)
         fields.setdefault("unit", segment.path.unit)
-        event = Event(
-            0,
-            self._pair,
-            self._round,
-            kind,
-            reason,
-            t=segment.ts[1],
-            w0=segment.w0s[1],
-            bookkeeping=bookkeeping,
-            **fields,
-        )
+        fields |= {"t": segment.ts[1], "w0": segment.w0s[1], "bookkeeping": bookkeeping}
+        event = Event(0, self._pair, self._round, kind, reason, **fields)
         self._entries.append(Entry(event, segment))
 
     # Other events

@@ -3,16 +3,18 @@
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import NamedTuple
 
 from idsvmr.analysis.tracing.observer import TraceObserver, emptied
 from idsvmr.analysis.tracing.trace import Entry, Trace
+from idsvmr.base.declaring import Values
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Pair
 from idsvmr.model.learner import Learner
 from idsvmr.model.state import State
 from idsvmr.solver import Machine
+
+_ROUNDS = Values("the number of rows to train on first, 1 or more", int, lambda rows: rows > 0, (None,))
 
 
 @contextmanager
@@ -38,12 +40,8 @@ class Recorder:
     """A learner's `Listener`. It fills one trace, and those of the `with` blocks around it."""
 
     def __init__(self, rounds: int | None, outer: "Recorder | None") -> None:
-        if rounds is not None and (
-            isinstance(rounds, bool) or not isinstance(rounds, Integral) or rounds < 1
-        ):
-            raise ValueError(
-                f"rounds must be the number of rows to train on first, 1 or more, not {rounds!r}."
-            )
+        if not _ROUNDS.allow(rounds):
+            raise ValueError(f"rounds must be {_ROUNDS.description}, not {rounds!r}.")
         self.trace = Trace()
         self._rounds, self._outer = rounds, outer
         self._calls: list[_Call] = []

@@ -5,13 +5,14 @@ A row outside S has θ at 0 or at a bound, and bounds are linear in t. So the se
 
 from array import array
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.analysis.tracing.frames import Frame
 from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.vectors import between
 from idsvmr.kernels.source import KernelSource
 from idsvmr.solver import ERROR, OTHER, SETS, SUPPORT, Costs, Slack, states_of
 
@@ -23,7 +24,6 @@ _LETTERS = np.array(list(LETTERS))
 States = NDArray[np.int8]
 _ALL = slice(None)
 Which = Ints | slice  # all the traced rows, or the indices of some, ascending
-Value = TypeVar("Value", float, Floats)
 
 
 class TracedRows(NamedTuple):
@@ -74,9 +74,7 @@ class RoundPath:
     states: States  # at t = 0
     lo: SparseValues = field(default_factory=SparseValues)  # the bounds at t = 0 that the costs do not give
     hi: SparseValues = field(default_factory=SparseValues)
-    y_shift: SparseValues = field(
-        default_factory=SparseValues
-    )  # how far the targets are from the true ones at t = 0
+    y_shift: SparseValues = field(default_factory=SparseValues)  # of the targets at t = 0
     watched: Ints | None = None  # None for all
     slack: Slack = field(default_factory=lambda: Slack(0.0, 0.0, 0.0))
     unit: str = "t"
@@ -127,9 +125,8 @@ class Segment(NamedTuple):
         theta = free.over(at_bounds(states, lo, hi), which)
         if share == 1:
             states = path.states_after(self.moves[1])[which]
-        absent = (states == WAITING) | (
-            (states == OTHER) & (path.traced.up[which] + path.traced.down[which] == 0)
-        )
+        forgotten = path.traced.up[which] + path.traced.down[which] == 0
+        absent = (states == WAITING) | ((states == OTHER) & forgotten)
         lo[absent] = hi[absent] = 0.0
         # The solver lets a member pass a limit by rounding.
         inside = theta.clip(np.where(states > 0, 0.0, lo), np.where(states < 0, 0.0, hi))
@@ -169,10 +166,6 @@ class Segment(NamedTuple):
 def at_bounds(states: States, lo: Floats, hi: Floats) -> Floats:
     """Each row's bound on its own side, or 0 if it is on neither."""
     return np.where((states == OTHER) | (states == WAITING), 0.0, np.where(states > 0, hi, lo))
-
-
-def between(start: Value, end: Value, share: float) -> Value:
-    return end if share == 1 else start + share * (end - start)
 
 
 def stationary(traced: TracedRows, costs: Costs, C: float, theta: Floats, w0: float) -> Segment:

@@ -13,10 +13,10 @@ from idsvmr.analysis.tracing.segment import (
     SparseValues,
     TracedRows,
     at_bounds,
-    between,
     stationary,
 )
 from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base.vectors import between
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Pair
 from idsvmr.model.state import State
@@ -43,10 +43,8 @@ class Translator:
         self.first_w0, self._first_costs, shifts = machine.intercept, machine.costs, machine.h_shifts[here]
         self._first_shifts = SparseValues.of(np.arange(len(here)), shifts, shifts != 0)
         # The C reached so far, and the C wanted.
-        self._Cs = (
-            float((change.before if existed else change.after).settings.C),
-            float(change.after.settings.C),
-        )
+        wanted = float(change.after.settings.C)
+        self._Cs = float((change.before if existed else change.after).settings.C), wanted
         joined = change.after.rows.ids[change.joined]
         self._new = np.isin(ids, joined, kind="sort") & ~self.traced.forgotten | (not existed)
 

@@ -7,7 +7,7 @@ import time
 import warnings
 from collections import defaultdict
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +21,6 @@ from sklearn.utils import indexable, parallel
 from idsvmr.base.arrays import Floats
 from idsvmr.estimators.search.grid import groups_of
 from idsvmr.estimators.search.scoring import OWN_SVMS, SplitScorer, SplitTask, svm_of
-from idsvmr.selection.engine import share_out
 
 # Each job begins with a fresh fit, so few jobs are cheap, but many keep more cores busy. Their number does
 # not depend on n_jobs, so neither do the scores.
@@ -81,7 +80,8 @@ class PathSearchCV(GridSearchCV):
             and params.keys() <= {"groups", f"{prefix}sample_weight"}
             and not (params and get_config()["enable_metadata_routing"])
             and any(type(svm).fit is own.fit for own in OWN_SVMS)
-            # GridSearchCV names a mistake in these. The other parameters are checked by what takes them.
+            # GridSearchCV names a mistake in these.
+            and (isinstance(self.verbose, Integral | np.bool_) and int(self.verbose) >= 0)
             and (isinstance(self.error_score, Real) or self.error_score == "raise")
             and (isinstance(self.refit, bool | np.bool_ | str) or callable(self.refit))
             and isinstance(self.return_train_score, bool | np.bool_)
@@ -104,8 +104,8 @@ class PathSearchCV(GridSearchCV):
             print(f"Walking {len(tasks)} paths for {len(grid)} candidates and {len(splits)} splits")
         size = max(1, min(math.ceil(len(tasks) / _LEAST_JOBS), _MOST_ROWS_PER_JOB // len(search.y)))
         jobs = [tasks[at : at + size] for at in range(0, len(tasks), size)]
-        options = {"n_jobs": self.n_jobs, "pre_dispatch": self.pre_dispatch}
-        results = share_out(search.score, jobs, parallel, verbose=max(self.verbose - 1, 0), **options)
+        run = parallel.Parallel(self.n_jobs, pre_dispatch=self.pre_dispatch, verbose=max(self.verbose - 1, 0))
+        results = run(map(parallel.delayed(search.score), jobs))
         tables: dict[str, Floats] = defaultdict(lambda: np.full((len(grid), len(splits)), np.nan))
         for task, found in zip(tasks, chain(*results), strict=True):
             _, C_indices = np.unique(list(task.group.Cs.values()), return_inverse=True)

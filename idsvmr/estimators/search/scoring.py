@@ -12,10 +12,9 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing  # public, despite its name
-from sklearn.utils.validation import validate_data
 
 from idsvmr.base.arrays import Floats, Ints
-from idsvmr.estimators.base import IncrementalSVM, _dense
+from idsvmr.estimators.base import IncrementalSVM
 from idsvmr.estimators.classification import IncrementalSVC
 from idsvmr.estimators.regression import IncrementalSVR
 from idsvmr.estimators.search.grid import CandidateGroup
@@ -46,7 +45,7 @@ class SplitScorer:
         self.preprocesses = bool(self.prefix) and len(self.estimator) > 1
         weights = params.get(f"{self.prefix}sample_weight")
         self.weights = None if weights is None else checked_weights(weights, len(y))
-        # In a dict, scikit-learn's own scorers get weights only if they take them. A function we inspect.
+        # scikit-learn's scorers drop weights that they cannot take. For a function, check its signature.
         self.scorer, weighs = check_scoring(self.estimator, scorings), not self.prefix
         if callable(scoring := options["scoring"]) and not hasattr(scoring, "get_metadata_routing"):
             self.scorer, weighs = scoring, weighs and "sample_weight" in inspect.signature(scoring).parameters
@@ -68,7 +67,7 @@ class SplitScorer:
                     split = _PreparedSplit(self, task)
                 results.append(split.score(task.group, starter, began))
             except Exception as error:
-                # Only the solver's limits may stop a walk and spare a fresh fit. Anything else is our fault.
+                # Leave it to GridSearchCV if the solver hit a limit or a fresh fit fails too. Else raise.
                 at_limit = isinstance(error, PrecisionError | MemoryError)
                 if self.options["error_score"] == "raise" or not (at_limit or self._fails_afresh(task)):
                     raise
@@ -147,8 +146,7 @@ def svm_of(estimator: Any) -> tuple[IncrementalSVM, str]:
 
 def _batch(svm: IncrementalSVM, X: Any, y: Any, weights: Any) -> Batch:
     """The rows, checked as by `svm.fit`. The SVM takes note of their columns."""
-    X, y = validate_data(svm, X, y, accept_sparse=True, dtype=np.float64)
-    return checked_batch(Batch(_dense(X), svm._checked_targets(y), weights), 0)
+    return checked_batch(svm._batch(X, y, weights, first=True), 0)
 
 
 def _take(rows: Ints, X: Any, y: Any, weights: Floats | None) -> Batch:

@@ -34,7 +34,7 @@ from idsvmr.solver.conditions import (
 )
 from idsvmr.solver.factor import Factor
 from idsvmr.solver.path import follower
-from idsvmr.solver.path.follower import Boundary, Record
+from idsvmr.solver.path.follower import Boundary, Struct
 from idsvmr.solver.tolerances import ROUNDING, Slack
 
 # Of C·k(x, x). A bound that grows from 0 to C leaves rounding in proportion to C, so a smaller violation than
@@ -121,7 +121,7 @@ def start_cursor(cursors: Any, move: Move, imbalance: float, kappa: float, size:
 
 
 @inner
-def _place_outside_support(row: Record, move: Move, diagonal: float, jitter: float) -> None:
+def _place_outside_support(row: Struct, move: Move, diagonal: float, jitter: float) -> None:
     """Choose the bounds, state and h that a row outside S starts with, by the table above."""
     if row.theta > 0:
         row.hi = row.theta
@@ -189,19 +189,19 @@ def write_back(
 
 
 @inner
-def _own_range(member: Record, t: float) -> tuple[float, float]:
+def _own_range(member: Struct, t: float) -> tuple[float, float]:
     """The bounds of a member's θ on its own side of 0."""
     bound = follower.bound(member, member.state, t)
     return min(bound, 0.0), max(bound, 0.0)
 
 
 @inner
-def _freedom(member: Record, t: float) -> float:
+def _freedom(member: Struct, t: float) -> float:
     return freedom(member.theta, *_own_range(member, t))
 
 
 @inner
-def _total_freedom(b: Boundary, at: Record) -> float:
+def _total_freedom(b: Boundary, at: Struct) -> float:
     total = 0.0
     for k in range(at.size):
         total += _freedom(b.rows[b.members[k]], at.t)
@@ -209,7 +209,7 @@ def _total_freedom(b: Boundary, at: Record) -> float:
 
 
 @inner
-def _snap_members(b: Boundary, at: Record, factor: Factor, slack: float) -> float:
+def _snap_members(b: Boundary, at: Struct, factor: Factor, slack: float) -> float:
     """A member within `slack` of 0 or its bound leaves S, so as not to pin w₀. Returns the change in Σθ."""
     change = 0.0
     for k in range(at.size - 1, -1, -1):
@@ -222,17 +222,15 @@ def _snap_members(b: Boundary, at: Record, factor: Factor, slack: float) -> floa
 
 
 @inner
-def _write_theta(v: Variables, b: Boundary, at: Record) -> None:
+def _write_theta(v: Variables, b: Boundary, at: Struct) -> None:
     for i in range(len(b.slots)):
         row = b.rows[i]
-        v.theta[row.position], v.member[row.position] = (
-            follower.theta_of(row, at.t),
-            abs(row.state) == SUPPORT,
-        )
+        v.theta[row.position] = follower.theta_of(row, at.t)
+        v.member[row.position] = abs(row.state) == SUPPORT
 
 
 @inner
-def _balance(b: Boundary, at: Record, excess: float) -> float:
+def _balance(b: Boundary, at: Struct, excess: float) -> float:
     """Take the rounding in Σθ out of the member farthest from its limits. Returns what is left of it."""
     freest, most = follower.NOBODY, -np.inf
     for k in range(at.size):

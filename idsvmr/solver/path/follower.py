@@ -4,8 +4,8 @@ Every change moves the bounds, the targets, ε and Σθ along a straight line, a
 migrations the solution is linear in t. So each step finds the direction, finds the first row to reach a
 limit, advances that far, and moves that one row to its new set.
 
-The loop sees only the rows of a boundary set, and an index into them is called `i`. A place in the factor is
-called `k`. The loop's scalars are in a *cursor*, `at`.
+The loop sees only the rows of a boundary set, and an index into them is called `i`. An index into the factor
+is called `k`. The loop's scalars are in a *cursor*, `at`.
 """
 
 import math
@@ -15,7 +15,7 @@ import numpy as np
 
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.base.compiling import compiled, inner
-from idsvmr.base.vectors import add_combination, add_multiple, dot
+from idsvmr.base.vectors import add_combination, add_multiple, between, dot
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.loops import column
 from idsvmr.solver import factor as cholesky
@@ -32,7 +32,7 @@ _RESERVE = 0.02
 _FORWARD_USES = 16  # steps after which Boundary.forward is computed afresh, to clear its rounding
 _NO_LENGTH = 1e-15  # of t: a shorter step counts as stalled
 
-Record = Any
+Struct = Any  # one element of an array of these dtypes
 ROW = np.dtype(
     [
         *[(name, np.int64) for name in ("position", "state")],
@@ -106,11 +106,11 @@ def follow(b: Boundary, cursors: Any, factor: Factor, kernel: Kernel, X: Floats,
 
 
 @inner
-def _advance_to_migration(b: Boundary, at: Record, factor: Factor) -> int:
+def _advance_to_migration(b: Boundary, at: Struct, factor: Factor) -> int:
     """Go as far as the sets can stay as they are, and note which row must then migrate. Returns a status."""
     if at.size == len(b.members) or at.watched == b.block.shape[1] < len(b.slots):
         return NEEDS_ROOM
-    # Each row may take a few steps of no length to settle a tie, and a hundred in all.
+    # Give up after about 2 steps of no length in a row, or 100 steps in all, for each row of the boundary.
     if at.stalled > 20 + 2 * len(b.slots) or at.steps > 1000 + 100 * len(b.slots):
         return CYCLING
     at.steps += 1
@@ -128,33 +128,32 @@ def _advance_to_migration(b: Boundary, at: Record, factor: Factor) -> int:
 
 
 @inner
-def _needs_column(b: Boundary, at: Record) -> bool:
+def _needs_column(b: Boundary, at: Struct) -> bool:
     """A row that leaves S needs its kernel values only to be watched, or to move on with its bound."""
     moves_on = abs(at.new_state) == ERROR and bound_rate(b.rows[at.migrant], at.new_state) != 0.0
     return abs(at.new_state) == SUPPORT or moves_on or at.migrant >= at.watched
 
 
 @inner
-def theta_of(row: Record, t: float) -> float:
+def theta_of(row: Struct, t: float) -> float:
     """Any row's θ at time t."""
     outside = 0.0 if row.state == OTHER else bound(row, row.state, t)
     return row.theta if abs(row.state) == SUPPORT else outside
 
 
 @inner
-def bound(row: Record, sign: int, t: float) -> float:
+def bound(row: Struct, sign: int, t: float) -> float:
     """The row's upper or lower bound at time t."""
-    start, end = (row.hi, row.hi_end) if sign > 0 else (row.lo, row.lo_end)
-    return end if t == 1.0 else start + t * (end - start)
+    return between(row.hi, row.hi_end, t) if sign > 0 else between(row.lo, row.lo_end, t)
 
 
 @inner
-def bound_rate(row: Record, sign: int) -> float:
+def bound_rate(row: Struct, sign: int) -> float:
     return row.hi_end - row.hi if sign > 0 else row.lo_end - row.lo
 
 
 @inner
-def _edges(row: Record) -> tuple[int, int]:
+def _edges(row: Struct) -> tuple[int, int]:
     """The side of S that a row outside it joins if h falls to a limit, and if h rises to one; 0 for none.
 
     A row on side s of S has h = −s·ε.
@@ -165,13 +164,13 @@ def _edges(row: Record) -> tuple[int, int]:
 
 
 @inner
-def _right_side(b: Boundary, at: Record, i: int) -> float:
+def _right_side(b: Boundary, at: Struct, i: int) -> float:
     """How fast the θ in S and w₀ must move a member's h, to keep it on its edge."""
     return -b.drive[i] - b.rows[i].state * at.depsilon
 
 
 @inner
-def _find_direction(b: Boundary, at: Record, factor: Factor) -> bool:
+def _find_direction(b: Boundary, at: Struct, factor: Factor) -> bool:
     """Equations 19 and 20, or 24 and 25. With S empty w₀ is held, as in equation 27."""
     forward, dtheta, dh = b.forward[: at.size], b.dtheta[: at.size], b.dh[: at.watched]
     if at.forward_uses == 0:
@@ -191,7 +190,7 @@ def _find_direction(b: Boundary, at: Record, factor: Factor) -> bool:
 
 
 @inner
-def _first_migration(b: Boundary, at: Record) -> tuple[int, int]:
+def _first_migration(b: Boundary, at: Struct) -> tuple[int, int]:
     """The ratio test of sections 3 and 4. Set the step's length; return who migrates, and to which state.
 
     The winner is the row that would first be past its limit by the slack, and it migrates at the limit
@@ -208,12 +207,8 @@ def _first_migration(b: Boundary, at: Record) -> tuple[int, int]:
         distance = max(side * (bound(row, side, at.t) - row.theta), 0.0)
         speed = side * (b.dtheta[k] - bound_rate(row, side))
         if speed * horizon > distance + at.theta_slack:  # S → E
-            horizon, step, migrant, state = (
-                (distance + at.theta_slack) / speed,
-                distance / speed,
-                i,
-                side * ERROR,
-            )
+            horizon, step = (distance + at.theta_slack) / speed, distance / speed
+            migrant, state = i, side * ERROR
     for i in range(at.watched):
         if_falling, if_rising = _edges(b.rows[i])
         for sign, side in ((-1, if_falling), (1, if_rising)):
@@ -227,7 +222,7 @@ def _first_migration(b: Boundary, at: Record) -> tuple[int, int]:
 
 
 @inner
-def _break_tie(b: Boundary, at: Record, migrant: int, state: int, is_tied: bool) -> tuple[int, int]:
+def _break_tie(b: Boundary, at: Struct, migrant: int, state: int, is_tied: bool) -> tuple[int, int]:
     """Choose the migrant among tied rows, while t stands still, in an order that cannot cycle.
 
     Each member's `rate` is from the last direction that pushed no member past a limit. Blend that with the
@@ -252,7 +247,7 @@ def _break_tie(b: Boundary, at: Record, migrant: int, state: int, is_tied: bool)
 
 
 @inner
-def _advance(b: Boundary, at: Record) -> None:
+def _advance(b: Boundary, at: Struct) -> None:
     dt, largest = at.dt, 0.0
     for k in range(at.size):
         row = b.rows[b.members[k]]
@@ -270,7 +265,7 @@ def _advance(b: Boundary, at: Record) -> None:
 
 
 @inner
-def _shift_bias(b: Boundary, at: Record) -> tuple[int, int]:
+def _shift_bias(b: Boundary, at: Struct) -> tuple[int, int]:
     """Section 5.1: no row is free to keep Σθ at its total, so shift w₀ until one that can reaches an edge."""
     sign = 1 if at.imbalance > 0 else -1
     shift, migrant, state = np.inf, NOBODY, OTHER
@@ -290,7 +285,7 @@ def _shift_bias(b: Boundary, at: Record) -> tuple[int, int]:
 
 
 @inner
-def _drive_by(b: Boundary, at: Record, rate: float) -> None:
+def _drive_by(b: Boundary, at: Struct, rate: float) -> None:
     """Count the migrant's θ as moving at `rate` with its bound. A negated rate undoes that."""
     if rate != 0.0:
         add_multiple(b.drive, rate, b.column)
@@ -299,7 +294,7 @@ def _drive_by(b: Boundary, at: Record, rate: float) -> None:
 
 
 @inner
-def _enter_support(b: Boundary, at: Record, factor: Factor, i: int, side: int) -> None:
+def _enter_support(b: Boundary, at: Struct, factor: Factor, i: int, side: int) -> None:
     row, size, line = b.rows[i], at.size, b.block[b.lines[at.size]]
     for j in range(at.watched):
         line[j] = b.column[j]
@@ -317,7 +312,7 @@ def _enter_support(b: Boundary, at: Record, factor: Factor, i: int, side: int) -
 
 
 @inner
-def _leave_support(b: Boundary, at: Record, factor: Factor, i: int, state: int) -> None:
+def _leave_support(b: Boundary, at: Struct, factor: Factor, i: int, state: int) -> None:
     row = b.rows[i]
     side, rate = row.state, 0.0 if state == OTHER else bound_rate(row, state)
     release(b, at, factor, i, state)
@@ -328,7 +323,7 @@ def _leave_support(b: Boundary, at: Record, factor: Factor, i: int, state: int) 
 
 
 @inner
-def release(b: Boundary, at: Record, factor: Factor, i: int, state: int) -> None:
+def release(b: Boundary, at: Struct, factor: Factor, i: int, state: int) -> None:
     """Take row i out of the factor and the block."""
     gone = 0
     while b.members[gone] != i:
@@ -342,7 +337,7 @@ def release(b: Boundary, at: Record, factor: Factor, i: int, state: int) -> None
 
 
 @inner
-def _watch(b: Boundary, at: Record, i: int) -> None:
+def _watch(b: Boundary, at: Struct, i: int) -> None:
     """Swap the migrant with the first unwatched row, so that the watched rows stay contiguous."""
     j, spare = at.watched, len(b.slots)
     b.rows[spare] = b.rows[i]

@@ -23,16 +23,13 @@ class BatchRemover:
     def __init__(self, machine: Machine, least: Floats, most: Floats, context: WorkContext) -> None:
         self._machine, self._context, self._scan = machine, context, machine.scan(machine.costs)
         rows, self._offset = slice(machine.count), machine.offset
-        self._pieces = pivoting.MIDDLE + states_of(machine.v.theta[rows], *machine.bounds(rows)).astype(
-            np.int64
-        )
-        self._members = members = (
-            machine.v.member.nonzero()[0] if machine.size else np.array([least.argmax()])
-        )
+        states = states_of(machine.v.theta[rows], *machine.bounds(rows))
+        self._pieces = pivoting.MIDDLE + states.astype(np.int64)
+        members = machine.v.member.nonzero()[0] if machine.size else np.array([least.argmax()])
         if not machine.size:  # a tableau needs a member, so lower w₀ until a row is on an edge
             self._pieces[members] += 1
             self._offset = machine.offset.shifted(least.max())
-        self._factor = machine.factor_of(members, self._scan.kappa, context)
+        self._members, self._factor = members, machine.factor_of(members, self._scan.kappa, context)
         self._distances = np.minimum(-least, most)  # the nearest that each row has come to an edge
         self._spare = _SPARE_ROWS + machine.count // _SPARE_SHARE + len(members)
 

@@ -7,7 +7,16 @@ from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.base.compiling import compiled, inner
-from idsvmr.solver.conditions import Costs, Offset, Variables, allowed_shifts, bounds, freedom, shared_shifts
+from idsvmr.solver.conditions import (
+    Costs,
+    Offset,
+    Variables,
+    allowed_shifts,
+    bounds,
+    freedom,
+    middle,
+    shared_shifts,
+)
 from idsvmr.solver.removal.pivoting import Basis
 from idsvmr.solver.tolerances import PATH_ERROR, snap_all
 
@@ -75,22 +84,18 @@ def values_if_exact(
     near an edge it brought that row, which is negative for a violator.
     """
     for j in range(len(removals.positions)):
-        p, column, f_change, values[j] = (
-            removals.positions[j],
-            removals.columns[j],
-            removals.f_changes[j],
-            np.nan,
-        )
+        values[j] = np.nan
         if not removals.feasible[j]:
             continue
         for i in range(len(removals.watched)):
             trial.theta[removals.watched[i]] = removals.thetas[j, i]
+        p, column, f_change = removals.positions[j], removals.columns[j], removals.f_changes[j]
         removed = v.theta[p]
         for i in range(len(trial.f)):
             trial.f[i] = v.f[i] + f_change[i] - removed * column[i]
         least, most = shared_shifts(trial, len(trial.f), costs, offset, p)
         if least - most <= tolerance:
-            values[j] = trial.f[p] + offset.bias + (least + most) / 2 + offset.centre
+            values[j] = trial.f[p] + offset.bias + middle(least, most) + offset.centre
         else:
             _lower_distances(trial, costs, offset, removals.watched, p, distances)
 

@@ -17,12 +17,12 @@ from idsvmr.solver.machine import Machine
 from idsvmr.solver.tolerances import Slack
 from idsvmr.solver.warm_start import smo
 
-WHOLE = 2560  # up to this many rows, all are in the working set
+WHOLE = 2560  # up to this many rows, and three more for each free one, all are in the working set
 _VIOLATORS, _FREE_ROWS = 512, 1536  # in a working set of a larger machine, at most
 _GAP_SHARE = 0.15  # a working set is left when its gap is this share of the whole, as other rows then matter
 _CACHED_INPUTS = 80_000  # input values that fit the processor's cache
 _WORK_PER_CALL = 50_000_000  # rows times pairs, after which Python gets control back
-_PAIRS_PER_ROW = 20  # after which SMO has failed on a working set
+_LEAST_PAIRS, _PAIRS_PER_ROW = 200, 20  # after which SMO has failed on a working set
 _FAILURES = 3  # that are always tolerated; they come when K is nearly singular
 _FACTORING_SPEED = 120  # factoring S takes as long as |S|³ / this many updates of a row's margin by SMO
 _LEAST_CURVATURE = 1e-12  # of κ
@@ -48,7 +48,8 @@ def _is_repair_cheaper(least: Floats, most: Floats, failures: int) -> bool:
     free = least[least == most]
     shift, size = np.median(free) if len(free) else 0.0, len(free)
     violators = max(int((least > shift).sum() + (most < shift).sum()) - size, 0)
-    # A path takes a step for each violator, and a step multiplies S by the boundary set, with some overhead.
+    # A path takes a step for each violator, and a step multiplies S (plus 16 for its overhead) by a
+    # boundary set of S and about four rows for each violator.
     path_cost = violators * (size + 16) * (size + 4 * violators)
     return path_cost <= 2 * failures * _PAIRS_PER_ROW * min(len(least), size + _VIOLATORS) ** 2
 
@@ -72,7 +73,7 @@ def _choose(least: Floats, most: Floats, cache_bytes: float) -> Ints:
 def _improve(machine: Machine, working: Ints, gap: float, scan: Scan, context: WorkContext) -> bool:
     """Run SMO on these rows. Returns whether it closed their gap."""
     v, w = machine.v, _working_set(machine, working, scan, context)
-    before, most_pairs = w.theta.copy(), 200 + _PAIRS_PER_ROW * len(working)
+    before, most_pairs = w.theta.copy(), _LEAST_PAIRS + _PAIRS_PER_ROW * len(working)
     spent = _optimise(w, gap, most_pairs, context)
     if len(working) == machine.count:
         _finish_if_cheap(w, spent, scan, context)
@@ -118,13 +119,7 @@ def _working_set(machine: Machine, working: Ints, scan: Scan, context: WorkConte
         inputs = np.empty((0, 0))
         machine.columns.square(machine.rows, working, K, context)
     (lo, hi), (floor, ceiling) = machine.bounds(working), np.empty((2, size))
-    shared = (
-        for_compiled_code(rows)[0],
-        machine.costs.epsilon,
-        _LEAST_CURVATURE * scan.kappa,
-        inputs,
-        K,
-        lines,
-    )
+    kernel, curvature = for_compiled_code(rows)[0], _LEAST_CURVATURE * scan.kappa
+    shared = kernel, machine.costs.epsilon, curvature, inputs, K, lines
     h = margins(v, working, machine.offset)
     return smo.WorkingSet(*shared, v.diagonal[working], v.theta[working], lo, hi, floor, ceiling, h)

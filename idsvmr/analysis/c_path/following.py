@@ -14,14 +14,15 @@ from idsvmr.model.state import EmptyModelError, State
 
 _STAGE = "following C"
 _STRIDE = 4.0  # C grows by this factor between checks of every row, so that rounding cannot grow with it
-_LEAP = 1e-9  # of C: the first try at getting past ties on which the path stalled
+# Of C. To get past ties on which the path stalled, C leaps by this much, and four times more at each try.
+_LEAP, _LONGEST_LEAP = 1e-9, 0.01
 
 
 def c_path(state: State, low: float, high: float, progress: Progress | None = None) -> dict[Pair, CPath]:
     """The path of each machine from C = `low` to `high`, with the state's rows and other settings."""
     _check(state, low, high)
-    efforts = (WorkContext(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
-    return {pair: _walk(state, pair, low, high, next(efforts)) for pair in state.problems}
+    contexts = (WorkContext(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
+    return {pair: _follow(state, pair, low, high, next(contexts)) for pair in state.problems}
 
 
 def path_of(state: State, low: float, high: float, pair: Pair, progress: Progress | None = None) -> CPath:
@@ -30,9 +31,11 @@ def path_of(state: State, low: float, high: float, pair: Pair, progress: Progres
     named = [each for each in state.problems if pair is None or set(each or ()) == set(pair)]
     if len(named) != 1:
         example = next(iter(state.problems))
-        wanted = f"two of the classes, such as {example!r}" if example else "None in regression"
+        wanted = (
+            f"two of the classes, such as {example!r}" if example else "None, as the model has no classes"
+        )
         raise ValueError(f"pair must be {wanted}, not {pair!r}.")
-    return _walk(state, named[0], low, high, WorkContext(progress))
+    return _follow(state, named[0], low, high, WorkContext(progress))
 
 
 def _check(state: State, low: float, high: float) -> None:
@@ -44,7 +47,7 @@ def _check(state: State, low: float, high: float) -> None:
         )
 
 
-def _walk(state: State, pair: Pair, low: float, high: float, context: WorkContext) -> CPath:
+def _follow(state: State, pair: Pair, low: float, high: float, context: WorkContext) -> CPath:
     learner = Learner.of(state)
     with learner.progress(lambda *_: context.allow_cancel()):
         context.advance(_STAGE, 0.0)
@@ -65,6 +68,6 @@ def _steps(learner: Learner, low: float, high: float, context: WorkContext) -> I
                 yield piece._replace(low=C)  # takes in the ties that were passed over
                 C = piece.high
         if goal > C:  # no path led on from C, so fit just beyond it
-            C, leap = min(C * (1 + leap), high), min(4 * leap, 0.01)
+            C, leap = min(C * (1 + leap), high), min(4 * leap, _LONGEST_LEAP)
             learner.update(replace(learner.state.settings, C=C))
             yield Piece.at(learner.state)
