@@ -13,7 +13,7 @@ from idsvmr.io.table import TableError, check_shape, shown
 _Line = tuple[int, list[str]]  # a line's number and its tokens
 
 # Commas count as white space, and a quote that is never closed ends with its line.
-_TOKEN = re.compile(r"""[^\0- ,%'"{}]+|[{}]|'(?:[^'\\]|\\.?)*+'?|"(?:[^"\\]|\\.?)*+"?|%.*""")
+_TOKEN = re.compile(r"""[^\0- ,%'"{}]++|[{}]|'(?:[^'\\]++|\\.?)*+'?|"(?:[^"\\]++|\\.?)*+"?|%.*""")
 _QUOTED = re.compile(r"""(.)((?:\\.|(?!\1).)*+)""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))

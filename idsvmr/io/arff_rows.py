@@ -1,7 +1,7 @@
 """The rows of an ARFF file.
 
-pandas splits rows that are *regular*: dense, with one token between each two separators. Any other block is
-first rewritten in that form, token by token, which is also where a malformed row is refused.
+pandas splits rows that are *regular*: dense, with one token between each two separators. Other dense rows
+are first respelled in that form. The rest are read token by token, which is where malformed rows are refused.
 
 A split column is an array of floats, or (codes, distinct tokens) as from `pandas.factorize`. The last column
 holds the weights. The empty token stands for a value or a weight that the row leaves out.
@@ -11,7 +11,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,13 +21,13 @@ from numpy.typing import NDArray
 from idsvmr.io.arff_header import Attribute, strptime_format, tokens, unquoted
 from idsvmr.io.dates import from_format
 from idsvmr.io.source import Block, check_text, is_text
-from idsvmr.io.table import MAX_COLUMNS, Table, TableError, shown
+from idsvmr.io.table import Table, TableError, shown
 
 _BATCH_CELLS = 2**23  # bounds the memory, as a short sparse line can stand for thousands of cells
-_SEPARATOR = "\0"  # of rewritten rows, as no token contains it
 _JAVA_NUMBER = re.compile(
     r"[+-]?(?:NaN|Infinity)|([+-]?(?:\d++\.?\d*+|\.\d+)(?:[eE][+-]?\d+)?)[dDfF]?", re.ASCII
 )
+_INDEX = re.compile("[+-]?[0-9]{1,9}")
 _BARE = r"""[^\0- ,%'"{}]++"""  # a token without quotes
 # Each matches a cell and a line end, and captures the cell's token if it has exactly one.
 _ONE_TOKEN = re.compile(rf"""[ \t]*+({_BARE}|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")[ \t]*+\n|.*\n""")
@@ -39,25 +39,16 @@ _EXACT_DECIMALS = {"float_precision": "round_trip"} if pd.__version__.startswith
 
 def tables(attributes: Sequence[Attribute], block: Block) -> Iterator[Table]:
     """Yield a block's rows in one table or more, which may be empty."""
-    if table := _regular_table(attributes, block):
+    if table := _regular_table(attributes, block) or _regular_table(attributes, block, respell=True):
         yield table
         return
-    zeros = ["0" if attribute.type == "numeric" else "" for attribute in attributes]
     texts, batch = block.text.split("\n"), _BATCH_CELLS // len(attributes)
     for start in range(0, len(texts), batch):
-        numbered = enumerate(texts[start : start + batch], block.line + start)
-        rows = {line: row for line, text in numbered if (row := _rewritten(text, zeros, line))}
-        columns = _split(attributes, "\n".join(rows.values()), _SEPARATOR)
-        if not columns:  # some number is wrong, or has a spelling that only Java knows
-            cells = np.array([row.split(_SEPARATOR) for row in rows.values()], object)
-            columns = list(map(pd.factorize, cells.reshape(-1, len(zeros) + 1).T))
-        yield _table(attributes, columns, np.array(list(rows), np.int64))
+        yield _token_table(attributes, enumerate(texts[start : start + batch], block.line + start))
 
 
 def _split(attributes: Sequence[Attribute], text: str, separator: str) -> list[Any]:
     """Split at each separator, and parse the numbers. Return no columns if pandas and Weka might disagree."""
-    if "\r" in text or "\ufeff" in text:
-        return []
     numeric = {i for i, attribute in enumerate(attributes) if attribute.type == "numeric"}
     try:
         frame = pd.read_csv(
@@ -67,27 +58,31 @@ def _split(attributes: Sequence[Attribute], text: str, separator: str) -> list[A
             dtype=dict.fromkeys(set(range(len(attributes) + 1)) - numeric, object),
             na_values={i: ["?", " ?"] for i in numeric},
             keep_default_na=False,
-            comment=None if separator == _SEPARATOR else "%",
+            comment=None if separator == "\0" else "%",
             quoting=csv.QUOTE_NONE,
             low_memory=False,
             **_EXACT_DECIMALS,
         )
     except (ValueError, OverflowError):
         return []
-    columns = [column.to_numpy() for _, column in frame.items()]
-    if any(columns[i].dtype.kind not in "if" or np.isinf(columns[i]).any() for i in numeric):
-        return []  # pandas also takes "True" and "inf", which Weka refuses
-    return [pd.factorize(each) if each.dtype == object else each.astype(float) for each in columns]
+    cells = [column.to_numpy() for _, column in frame.items()]
+    if "\ufeff" in text or any(cells[i].dtype.kind not in "if" or np.isinf(cells[i]).any() for i in numeric):
+        return []  # unlike Weka, pandas drops a byte order mark, and takes "True" and "inf"
+    return [pd.factorize(each) if each.dtype == object else each.astype(float) for each in cells]
 
 
-def _regular_table(attributes: Sequence[Attribute], block: Block) -> Table | None:
-    """Read a block as it is written, or return None if its rows are not regular."""
-    first, width = _ROW.search(block.text), len(attributes)
-    if not first or first[1].startswith("{") or "\0" in block.text:
+def _regular_table(attributes: Sequence[Attribute], block: Block, respell: bool = False) -> Table | None:
+    """Read a block through pandas, or return None if its rows are not regular."""
+    text, first, width = block.text, _ROW.search(block.text), len(attributes)
+    if not first or first[1].startswith("{") or "\0" in text or "\r" in text:
         return None
-    separator = next((mark for mark in ",\t " if mark in first[1]), ",")
+    head, separator = first[0], next((mark for mark in ",\t " if mark in first[1]), ",")
+    if respell:  # NUL is a safe separator, as no token contains it
+        text = "\n".join(map("\0".join, map(tokens, text.split("\n"))))
+        text = text.replace("{\0", "{").replace("\0}", "}") if "{" in text else text  # a weight is one cell
+        head, separator = text.lstrip("\n").partition("\n")[0], "\0"
     # pandas would make an index of a first row's excess cells.
-    if first[0].count(separator) > width or not (columns := _split(attributes, block.text, separator)):
+    if head.count(separator) > width or not (columns := _split(attributes, text, separator)):
         return None
     for i, column in enumerate(columns):
         if isinstance(column, tuple):
@@ -100,51 +95,59 @@ def _regular_table(attributes: Sequence[Attribute], block: Block) -> Table | Non
             columns[i] = codes, np.array(words, object)
     lines, rows = np.arange(block.line, block.end), len(columns[-1][0])
     if rows < len(lines):  # pandas has skipped blank lines and comments
-        lines = lines[[i for i, text in enumerate(block.text.split("\n")) if _ROW.match(text)]]
+        lines = lines[[i for i, line in enumerate(text.split("\n")) if _ROW.match(line)]]
     return _table(attributes, columns, lines) if rows == len(lines) else None
 
 
-def _rewritten(text: str, zeros: list[str], line: int) -> str:
-    """A line as a regular row, or "" if it has no tokens. ``zeros`` fill the gaps in a sparse row."""
-    if not (words := tokens(text)):
-        return ""
-    if not is_text(text):  # a comment may be in any encoding
-        check_text("".join(words), line)
-    weight, width = "", len(zeros)
-    if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
-        words, weight = words[:-3], words[-2]
-    values = words[2::2] if words[0] == "{" else words
-    if words[0] == "{":
-        words = _dense(words, zeros, line)
-    elif len(words) != width:
-        hint = "; a value with spaces or commas needs quotes" if len(words) > width else ""
-        raise TableError(f"line {line} has {len(words)} values for {width} attributes{hint}")
-    if "{" in values or "}" in values or weight in ("{", "}"):
-        raise TableError(f"line {line}: a brace stands where a value should be")
-    return _SEPARATOR.join(words) + _SEPARATOR + weight
+def _token_table(attributes: Sequence[Attribute], numbered: Iterator[tuple[int, str]]) -> Table:
+    """List the index and token of each value that these lines write, then check all indices at once."""
+    width, sizes, indices, values, weights = len(attributes), {}, list[str](), list[str](), []
+    every_index = list(map(str, range(width)))
+    for line, text in numbered:
+        if not (words := tokens(text)):
+            continue
+        if not is_text(text):  # a comment may be in any encoding
+            check_text("".join(words), line)
+        weighted = len(words) > 3 and words[-3] == "{" and words[-1] == "}"
+        words, weight = (words[:-3], words[-2]) if weighted else (words, "")
+        if (sparse := words[0] == "{") and (words[-1] != "}" or len(words) % 2):
+            raise TableError(f"line {line}: a sparse row holds pairs of an index and a value, and ends in }}")
+        if not sparse and len(words) != width:
+            hint = "; a value with spaces or commas needs quotes" if len(words) > width else ""
+            raise TableError(f"line {line} has {len(words)} values for {width} attributes{hint}")
+        indices += words[1:-1:2] if sparse else every_index
+        values += (written := words[2::2] if sparse else words)
+        if "{" in written or "}" in written or weight in ("{", "}"):
+            raise TableError(f"line {line}: a brace stands where a value should be")
+        sizes[line] = len(written)
+        weights.append(weight)
+    lines, rows = np.array(list(sizes), np.int64), np.arange(len(sizes)).repeat(list(sizes.values()))
+    codes, distinct = pd.factorize(np.array(indices, object))
+    places = np.array([int(i) if _INDEX.fullmatch(i) else -1 for i in map(unquoted, distinct)], int)[codes]
+    if (bad := (places < 0) | (places >= width) | (np.diff(rows * width + places, prepend=-1) <= 0)).any():
+        rule = f"a sparse row's indices must be whole, rising, and from 0 to {width - 1}"
+        raise TableError(f"line {lines[rows[bad.argmax()]]}: {rule}")
+    columns = _columns(attributes, len(lines), rows, places, np.array(values, object))
+    return _table(attributes, [*columns, pd.factorize(np.array(weights, object))], lines)
 
 
-def _dense(words: list[str], zeros: list[str], line: int) -> list[str]:
-    if words[-1] != "}" or len(words) % 2:
-        raise TableError(f"line {line}: a sparse row holds pairs of an index and a value, and ends in }}")
-    row, last = zeros.copy(), -1
-    for index, word in zip(map(_index, words[1:-1:2]), words[2::2], strict=True):
-        if not last < index < len(row):
-            rule = f"a sparse row's indices must be whole, rising, and from 0 to {len(row) - 1}"
-            raise TableError(f"line {line}: {rule}")
-        row[index], last = word, index
-    return row
-
-
-@lru_cache(MAX_COLUMNS)
-def _index(word: str) -> int:
-    """The whole number that a token spells, or -1."""
-    return int(unquoted(word)) if re.fullmatch("[+-]?[0-9]{1,9}", unquoted(word)) else -1
+def _columns(attributes: Sequence[Attribute], length: int, rows: Any, places: Any, words: Any) -> list[Any]:
+    """Put each token at its row and place in split columns. A number that is left out costs no work."""
+    numeric = np.array([attribute.type == "numeric" for attribute in attributes])
+    numbers, at = np.zeros((len(attributes), length)), numeric[places]
+    if parsed := _split([Attribute("all numbers", "numeric")], "\n".join(words[at].tolist()), "\0"):
+        numbers[places[at], rows[at]] = parsed[0]
+    columns, groups = list[Any](numbers), pd.Series(places).groupby(places).indices
+    for place in np.flatnonzero(~numeric | (not parsed)):  # numbers too, if pandas could not read them all
+        at, codes = groups.get(place, []), np.full(length, -1)
+        codes[rows[at]], distinct = pd.factorize(words[at])
+        columns[place] = codes, np.append(distinct, "")
+    return columns
 
 
 def _table(attributes: Sequence[Attribute], columns: list[Any], lines: NDArray[np.int64]) -> Table:
     converted = {
-        attribute.name: _converted(attribute, column, lines) if isinstance(column, tuple) else column
+        attribute.name: _converted(attribute, lines, *column) if isinstance(column, tuple) else column
         for attribute, column in zip(attributes, columns[:-1], strict=True)
     }
     codes, words = columns[-1]
@@ -154,9 +157,8 @@ def _table(attributes: Sequence[Attribute], columns: list[Any], lines: NDArray[n
     return Table(pd.DataFrame(converted, copy=False), weights, lines)
 
 
-def _converted(attribute: Attribute, column: tuple[Any, Any], lines: NDArray[np.int64]) -> Any:
+def _converted(attribute: Attribute, lines: NDArray[np.int64], codes: Any, words: Any) -> Any:
     """Convert each distinct token once, and give every row its token's value."""
-    codes, words = column
     left_out, missing = words == "", words == "?"
     written = ~(left_out | missing)
     texts = [unquoted(word) if word[0] in "'\"" else word for word in words[written].tolist()]
@@ -195,8 +197,6 @@ def _number(text: str) -> float | None:
 
 
 def _is_relation(attribute: Attribute, text: str) -> bool:
-    try:
-        list(tables(attribute.members, Block(0, text.count("\n") + 1, text + "\n")))
-    except TableError:
-        return False
-    return True
+    with suppress(TableError):
+        return bool(list(tables(attribute.members, Block(0, text.count("\n") + 1, text + "\n"))))
+    return False

@@ -107,6 +107,20 @@ def test_comments_and_blank_lines_among_rows_keep_the_line_numbers(read, label):
     assert (table.lines.tolist(), table.weights.tolist()) == ([9, 12], [1, 3])
 
 
+@pytest.mark.parametrize("number", ["1.5", "1.5d", "'1.5'"])
+def test_sparse_and_dense_rows_in_one_file(read, number):
+    table = read(HEADER + f"{{2 1}}\n{{}},{{2}}\n% gap\n3,'a, b',1,?\n{{0 {number},1 c}}\n{{0 ?}}\n")
+    expected = [[0, "", "1"], [0, "", "2"], [3, "a, b", "1"], [1.5, "c", "2"], [None, "", "2"]]
+    assert [row[:3] for row in rows(table)] == expected
+    assert (table.lines.tolist(), table.weights.tolist()) == ([8, 9, 11, 12, 13], [1, 2, 1, 1, 1])
+
+
+@pytest.mark.parametrize("line", ["{-1 1}", "{4 1}", "{1 a,1 b}", "{x 1}", "{0.0 1}"])
+def test_a_bad_index_is_blamed_on_its_own_row(read, line):
+    with pytest.raises(TableError, match=r"^line 10: a sparse row's indices"):
+        read(HEADER + f"{{3 ?}}\n{{}}\n{line}\n{{0 1}}\n")
+
+
 def test_no_rows_keeps_the_types(read):
     assert_frame_equal(read(HEADER).frame, read(HEADER + "1,a,2,?").frame[:0])
 
