@@ -25,6 +25,14 @@ def generate(rows: int) -> pd.DataFrame:
     return frame.assign(colour=random.choice(LABELS, rows))
 
 
+def wide_and_sparse(rows: int) -> tuple[pd.DataFrame, str]:
+    """2,000 numeric columns with 2% of the cells filled, and their sparse rows."""
+    random = np.random.default_rng(0)
+    cells = np.where(random.random((rows, 2000)) < 0.02, random.normal(size=(rows, 2000)).round(5), 0)
+    lines = (",".join(f"{i} {row[i]}" for i in np.flatnonzero(row)) for row in cells)
+    return pd.DataFrame(cells).add_prefix("x"), "".join(f"{{{line}}}\n" for line in lines)
+
+
 def arff(frame: pd.DataFrame, body: str) -> str:
     types = {"colour": "{" + ",".join(map(repr, LABELS)) + "}", "time": "date"}
     declarations = (f"@attribute {name} {types.get(name, 'numeric')}\n" for name in frame)
@@ -48,9 +56,12 @@ def cases(plain: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, str]]:
     yield "ARFF, missing cells", holed, arff(holed, body(holed))
     yield "ARFF, tabs", plain, arff(plain, body(plain, "\t"))
     yield "ARFF, comments on rows", plain, arff(plain, body(plain).replace("\n", " % checked\n"))
+    yield "ARFF, quoted commas", plain, arff(plain, body(plain)).replace("dark green", "dark, green")
     yield "ARFF, weights", plain.assign(weight=0.5), arff(plain, body(plain).replace("\n", ",{0.5}\n"))
     yield "ARFF, distinct dates", timed, arff(timed, body(timed))
     yield "ARFF, sparse", plain, arff(plain, "".join(f"{{{line}}}\n" for line in sparse))
+    wide, wide_body = wide_and_sparse(min(len(plain), 8000))
+    yield "ARFF, wide and sparse", wide, arff(wide, wide_body)
     yield "CSV", plain, plain.to_csv(index=False)
     yield "CSV, decimal commas", plain, plain.to_csv(index=False, sep=";", decimal=",")
 
