@@ -1,29 +1,30 @@
 """What FAMR and BAR share: one module clusters the inputs, another the targets, and a table links the two."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from functools import partial
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numba
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from idsvmr.base.arrays import Floats
 from idsvmr.base.compiling import cached
-
-Floats = NDArray[np.float64]
+from idsvmr.base.declaring import Values, check
+from idsvmr.model.rows import checked_weights
 
 compiled = partial(cached, nogil=True, error_model="numpy", fastmath=False)
 reduction = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"})
 
-# Python gets control between runs of this many rows, to make room for the categories that they may create.
-RUN = 128
+SHARE = Values("a number from 0 to 1", float, lambda value: 0 <= value <= 1)
+NONE = -1  # in place of a category's index
+_CHUNK = 128  # rows learned in one compiled call, before which room is made for as many new categories
 
 
 class Scale(NamedTuple):
-    """Maps each column to [0, 1]. One that is there already is left alone, so chunking does not matter."""
+    """Maps each column to [0, 1]. A column already within [0, 1] is left alone."""
 
     low: Floats
     span: Floats
@@ -40,16 +41,8 @@ class Scale(NamedTuple):
         return np.ascontiguousarray((values - self.low) / self.span)
 
 
-def resized(array: Floats, *shape: int) -> Floats:
-    """A copy whose leading axes are cut, or padded with zeros, to these lengths."""
-    result = np.zeros(shape + array.shape[len(shape) :])
-    shared = tuple(slice(min(old, new)) for old, new in zip(array.shape, shape, strict=False))
-    result[shared] = array[shared]
-    return result
-
-
 class Network(NamedTuple):
-    """A category is a line of two numbers per dimension and three more, whose meaning is the model's own."""
+    """Each category is one row of an array: two numbers per dimension and three more. See `bar`, `famr`."""
 
     inputs: Floats
     targets: Floats
@@ -60,16 +53,20 @@ class Network(NamedTuple):
         return cls(np.zeros((0, 2 * dimensions + 3)), np.zeros((0, 2 + 3)), np.zeros((0, 0)))
 
     def with_room(self, inputs: int, targets: int) -> "Network":
-        return Network(
-            resized(self.inputs, inputs), resized(self.targets, targets), resized(self.links, inputs, targets)
-        )
+        """A copy that is cut, or padded with zeros, to so many input and target categories."""
+        shapes = (inputs, self.inputs.shape[1]), (targets, self.targets.shape[1]), (inputs, targets)
+        network = Network(*map(np.zeros, shapes))
+        for old, new in zip(self, network, strict=True):
+            shared = tuple(map(slice, np.minimum(old.shape, new.shape)))
+            new[shared] = old[shared]
+        return network
 
     def expected(self, means: Floats) -> Floats:
         """The mean target of each input category, given that of each target category."""
         return self.links @ means / self.links.sum(axis=1)
 
 
-class Artmap(RegressorMixin, BaseEstimator):
+class Artmap(RegressorMixin, BaseEstimator, ABC):
     """Learns rows in order, once each. A subclass gives the rules."""
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -83,10 +80,12 @@ class Artmap(RegressorMixin, BaseEstimator):
         return len(self.network_.inputs), len(self.network_.targets)
 
     def _learn(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, afresh: bool) -> Self:
-        self._check_parameters()
+        check(self)
         afresh = afresh or not hasattr(self, "network_")
         rows, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True, reset=afresh)
-        weights = _checked_weights(sample_weight, len(rows), afresh)
+        weights = checked_weights(1.0 if sample_weight is None else sample_weight, len(rows))
+        if afresh and not weights.any():
+            raise ValueError("every sample weight is zero, so there is nothing to learn")
         rows, targets, weights = (a[weights > 0] for a in (rows, targets.astype(np.float64), weights))
         if afresh:
             x_scale, y_scale = Scale.of(rows), Scale.of(targets)
@@ -101,33 +100,15 @@ class Artmap(RegressorMixin, BaseEstimator):
 
     def _grown(self, network: Network, X: Floats, Y: Floats, weights: Floats) -> Network:
         inputs, targets = network.links.shape
-        for start in range(0, len(X), RUN):
-            run = slice(start, start + RUN)
-            network = network.with_room(inputs + len(X[run]), targets + len(X[run]))
-            inputs, targets = self._learn_run(network, inputs, targets, X[run], Y[run], weights[run])
+        for start in range(0, len(X), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            network = network.with_room(inputs + len(X[chunk]), targets + len(X[chunk]))
+            inputs, targets = self._learn_chunk(network, inputs, targets, X[chunk], Y[chunk], weights[chunk])
         return network.with_room(inputs, targets)
 
-    def _check_parameters(self) -> None:
-        raise NotImplementedError
-
-    def _learn_run(self, network: Network, inputs: int, targets: int, *rows: Any) -> tuple[int, int]:
+    @abstractmethod
+    def _learn_chunk(self, network: Network, inputs: int, targets: int, *rows: Any) -> tuple[int, int]:
         """Learn into a network that uses so many categories, and return how many it uses afterwards."""
-        raise NotImplementedError
 
-    def _predict(self, X: Floats) -> Floats:
-        raise NotImplementedError
-
-
-def check_parameter(model: BaseEstimator, name: str, wanted: str, allowed: Callable[[Any], bool]) -> None:
-    value = getattr(model, name)
-    if not (isinstance(value, Real) and allowed(value)):
-        raise ValueError(f"{name} must be a number {wanted}, not {value!r}")
-
-
-def _checked_weights(sample_weight: ArrayLike | None, count: int, afresh: bool) -> Floats:
-    weights = np.ones(count) if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
-    if weights.shape != (count,) or not np.all(np.isfinite(weights) & (weights >= 0)):
-        raise ValueError(f"sample_weight must hold {count} finite numbers, none of them negative")
-    if afresh and not weights.any():
-        raise ValueError("every sample weight is zero, so there is nothing to learn")
-    return weights
+    @abstractmethod
+    def _predict(self, X: Floats) -> Floats: ...

@@ -4,23 +4,30 @@ A category is a Gaussian with a count n, means μ and variances v. In logarithms
 
     volume  L = Σ log v        score  g = log n − L / 2 − Σ (x − μ)² / 2v
 
-A category's line holds μ, then 1 / v, then n, L and the part of g that does not depend on x.
+A category's row holds μ, then 1 / v, then n, L and the part of g that does not depend on x.
 """
 
 import math
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.baselines.artmap import Artmap, Floats, Network, check_parameter, compiled, reduction
+from idsvmr.base.arrays import Floats
+from idsvmr.base.declaring import Values, setting
+from idsvmr.baselines.artmap import NONE, SHARE, Artmap, Network, compiled, reduction
+from idsvmr.estimators.base import with_parameters_described
 
 BAR_GRID = {"s_a": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2], "initial_share": [0.01, 0.5], "p_min": [0.0, 0.1]}
 
-_COUNT, _VOLUME, _PRIOR = -3, -2, -1
-_NONE = -1
+_CAP = Values("a number from 1e-100 to 1e100", float, lambda value: 1e-100 <= value <= 1e100)
+_BELOW_1 = Values("a number from 1e-100 to below 1", float, lambda value: 1e-100 <= value < 1)
+_COUNT, _VOLUME, _PRIOR = -3, -2, -1  # places in a category's row
 
 
+@with_parameters_described
+@dataclass(eq=False, repr=False)
 class BAR(Artmap):
     """Bayesian ARTMAP for regression: a mixture of Gaussians that learns one row at a time.
 
@@ -29,19 +36,16 @@ class BAR(Artmap):
 
     Parameters
     ----------
-    s_a, s_b : the cap on the geometric mean of a category's variances, for inputs and for targets.
-    initial_share : a new category's variances as a share of the cap (λ), in (0, 1).
-    p_min : the least probability that an input category must already give the row's target category.
+    {parameters}
 
     >>> BAR().fit([[0.1], [0.9]], [0.0, 1.0]).partial_fit([[0.5]], [0.25]).predict([[0.45], [1.0]]).round(3)
     array([0.25, 1.  ])
     """
 
-    def __init__(self, s_a: float = 1e-3, s_b: float = 1e-3, initial_share: float = 0.5, p_min: float = 0.0):
-        self.s_a = s_a
-        self.s_b = s_b
-        self.initial_share = initial_share
-        self.p_min = p_min
+    s_a: float = setting(1e-3, "The cap on the geometric mean of an input category's variances.", _CAP)
+    s_b: float = setting(1e-3, "The same for a target category.", _CAP)
+    initial_share: float = setting(0.5, "A new category's variances as a share of the cap (λ).", _BELOW_1)
+    p_min: float = setting(0.0, "The least chance that an input category must give the row's target.", SHARE)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         return self._learn(X, y, None, afresh=True)
@@ -49,16 +53,10 @@ class BAR(Artmap):
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         return self._learn(X, y, None, afresh=False)
 
-    def _check_parameters(self) -> None:
-        for name in ("s_a", "s_b"):
-            check_parameter(self, name, "from 1e-100 to 1e100", lambda value: 1e-100 <= value <= 1e100)
-        check_parameter(self, "initial_share", "from 1e-100 to below 1", lambda value: 1e-100 <= value < 1)
-        check_parameter(self, "p_min", "from 0 to 1", lambda value: 0 <= value <= 1)
-
-    def _learn_run(self, network: Network, inputs: int, targets: int, *rows: Any) -> tuple[int, int]:
+    def _learn_chunk(self, network: Network, inputs: int, targets: int, *rows: Any) -> tuple[int, int]:
         X, Y, _ = rows
-        caps = float(self.s_a), float(self.s_b), float(self.initial_share), float(self.p_min)
-        return _learn(network, inputs, targets, X, Y, *caps)
+        settings = float(self.s_a), float(self.s_b), float(self.initial_share), float(self.p_min)
+        return _learn(network, inputs, targets, X, Y, settings)
 
     def _predict(self, X: Floats) -> Floats:
         return _mix(self.network_.inputs, self.network_.expected(self.network_.targets[:, 0]), X)
@@ -89,7 +87,7 @@ def _volume_after(category: Floats, x: Floats) -> float:
 
 @compiled
 def _winner(categories: Floats, x: Floats, scores: Floats, cap: float) -> int:
-    winner, best = _NONE, -np.inf
+    winner, best = NONE, -np.inf
     for j in range(len(categories)):
         if scores[j] > best and _volume_after(categories[j], x) <= cap:
             winner, best = j, scores[j]
@@ -108,17 +106,8 @@ def _absorb(category: Floats, x: Floats, first_variance: float) -> None:
 
 
 @compiled
-def _learn(
-    net: Network,
-    inputs: int,
-    targets: int,
-    X: Floats,
-    Y: Floats,
-    s_a: float,
-    s_b: float,
-    initial_share: float,
-    p_min: float,
-) -> tuple[int, int]:
+def _learn(net: Network, inputs: int, targets: int, X: Floats, Y: Floats, settings: tuple) -> tuple[int, int]:
+    s_a, s_b, initial_share, p_min = settings
     scores = np.empty(max(net.links.shape))
     for row in range(len(X)):
         x, y, known = X[row], Y[row], net.inputs[:inputs]
@@ -126,9 +115,9 @@ def _learn(
         k = _winner(net.targets[:targets], y, scores, math.log(s_b))
         _scores(known, x, scores)
         j = _winner(known, x, scores, len(x) * math.log(s_a))
-        while k != _NONE and j != _NONE and net.links[j, k] < p_min * known[j, _COUNT]:
+        while k != NONE and j != NONE and net.links[j, k] < p_min * known[j, _COUNT]:
             j = _winner(known, x, scores, _volume_after(known[j], x) - 1)
-        j, k = (inputs if j == _NONE else j), (targets if k == _NONE else k)
+        j, k = (inputs if j == NONE else j), (targets if k == NONE else k)
         inputs, targets = max(inputs, j + 1), max(targets, k + 1)
         _absorb(net.inputs[j], x, initial_share * s_a)
         _absorb(net.targets[k], y, initial_share * s_b)

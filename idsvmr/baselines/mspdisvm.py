@@ -6,6 +6,7 @@ The paper that defines it (Zhu, Ye, Pan and Ding, 2012) was not available. This 
 
 import copy
 import math
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
@@ -15,7 +16,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from idsvmr.baselines.artmap import Floats, check_parameter
+from idsvmr.base.arrays import Floats
+from idsvmr.base.declaring import check, setting
+from idsvmr.baselines.artmap import SHARE
+from idsvmr.estimators.base import with_parameters_described
 from idsvmr.estimators.classification import IncrementalSVC
 
 
@@ -26,17 +30,19 @@ def margins(model: IncrementalSVC, X: Floats, y: NDArray) -> Floats:
     `decision_function_shape` must be "ovo".
     """
     classes = model.classes_
+    lowest = np.where(np.isin(y, classes), np.inf, -np.inf)
     if len(classes) < 2 or not len(y):
-        return np.where(np.isin(y, classes), np.inf, -np.inf)
+        return lowest
     decisions = model.decision_function(X)
     favour_first = -decisions[:, None] if len(classes) == 2 else decisions  # scikit-learn's signs
-    lowest = np.where(np.isin(y, classes), np.inf, -np.inf)
     for values, (first, second) in zip(favour_first.T, combinations(classes, 2), strict=True):
         np.minimum(lowest, values, out=lowest, where=y == first)
         np.minimum(lowest, -values, out=lowest, where=y == second)
     return lowest
 
 
+@with_parameters_described
+@dataclass(eq=False, repr=False)
 class MSPDISVM(ClassifierMixin, BaseEstimator):
     """An incremental SVM that discards rows, and so is not exact. A stand-in for the published method.
 
@@ -46,7 +52,7 @@ class MSPDISVM(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     C, kernel, gamma : as in `IncrementalSVC`, which does the training.
-    nearest : the share of the other rows to keep, in [0, 1]. At 1 nothing is lost.
+    {parameters}
 
     Attributes
     ----------
@@ -58,23 +64,20 @@ class MSPDISVM(ClassifierMixin, BaseEstimator):
     array([0, 1, 4])
     """
 
-    def __init__(
-        self, C: float = 1.0, kernel: str = "rbf", gamma: float | str = "auto", nearest: float = 0.1
-    ):
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.nearest = nearest
+    C: float = 1.0
+    kernel: str = "rbf"
+    gamma: float | str = "auto"
+    nearest: float = setting(0.1, "The share of the other rows to keep. At 1 nothing is lost.", SHARE)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._check_parameters()
+        check(self)
         rows, labels = validate_data(self, X, y, dtype=np.float64, copy=True)
         return self._train(rows, labels.copy(), np.arange(len(labels)), len(labels))
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         if not hasattr(self, "model_"):
             return self.fit(X, y)
-        self._check_parameters()
+        check(self)
         new_rows, new_labels = validate_data(self, X, y, dtype=np.float64, reset=False)
         unique_labels(self._y, new_labels)  # refuses a mix of numbers and text, which joining would hide
         rows, labels = np.vstack([self._X, new_rows]), np.concatenate([self._y, new_labels])
@@ -96,9 +99,6 @@ class MSPDISVM(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "model_")
         model = copy.copy(self.model_).set_params(decision_function_shape="ovr")
         return model.decision_function(validate_data(self, X, dtype=np.float64, reset=False))
-
-    def _check_parameters(self) -> None:
-        check_parameter(self, "nearest", "from 0 to 1", lambda value: 0 <= value <= 1)
 
     def _train(self, X: Floats, y: NDArray, ids: NDArray, next_id: int) -> Self:
         model = IncrementalSVC(C=self.C, kernel=self.kernel, gamma=self.gamma, decision_function_shape="ovo")

@@ -29,22 +29,22 @@ def add(
       idsvmr add sales.svm february.csv
     """
     with changing(path) as model:
-        before = model.held
+        before = model.table_state
         table = reading.read(data, model.kinds())
         reports.say_how_read(table)
         if model.settings.key is None and not allow_repeats:
             _check_no_repeat(model, table)
         model.partial_fit(table)
     _say_unknown_columns(model, table)
-    facts = reports.change_facts(before, model.held) | reports.intake_facts(model.intake_)
+    facts = reports.change_facts(before, model.table_state) | reports.outcome_facts(model.outcome_)
     nothing = [] if facts["added"] else ["Added no rows."]
-    report(facts, reports.intake_lines(model.intake_) + nothing + reports.change_lines(facts), as_json)
+    report(facts, reports.outcome_lines(model.outcome_) + nothing + reports.change_lines(facts), as_json)
 
 
 def _check_no_repeat(model: "TableModel", table: "Table") -> None:
     from idsvmr.tables.matching import repeated_run
 
-    rows = model.rows_of(table)
+    rows = model.table_state.rows_of(table)
     if (start := repeated_run(model.rows, rows.labelled())) is not None:
         raise ValueError(
             f"from {table.where(rows.has_target.nonzero()[0][start])} the file repeats rows that the "

@@ -24,36 +24,36 @@ def demo(
       idsvmr demo
       idsvmr demo houses.csv --target price -C 1 --epsilon 0.05
     """
-    from dataclasses import asdict
-
     from sklearn.datasets import load_diabetes
 
-    from idsvmr.papers.demonstration import Demonstration
+    from idsvmr.papers import demonstration
     from idsvmr.tables.schema import Schema
 
     table = load_diabetes(as_frame=True).frame if data is None else reading.read(data, fitting.kinds())
     settings = fitting.settings()
-    schema = Schema.infer(table, settings)
-    shown = Demonstration.of(schema.rows(table).labelled(), settings, rows)
-    say(*shown.notes)
+    given = (schema := Schema.infer(table, settings)).rows(table).labelled()
+    batch, scaled, notes = demonstration.prepared(given, settings, rows)
+    if rows < len(given):
+        say(f"Using {rows:,} of the {len(given):,} rows; --rows changes that.")
+    say(*notes)
     with progress_bar() as show:
-        acts, state = shown.run(show)
+        steps, state = demonstration.demonstrate(batch, scaled, show)
         show("refitting with scikit-learn", 0.0)
-        refit, gap = shown.refit(state)
-    count, inputs = shown.batch.X.shape
+        refit, gap = demonstration.refit(state, batch)
+    count, inputs = batch.X.shape
     listing = [
         (
-            act.name,
-            duration(act.seconds),
-            _times(refit / act.seconds),
-            f"{act.violation:.0e}",
-            f"{act.distance:.0e}",
-            ", ".join(f"{move} {times:,}" for move, times in act.migrations.items()) or "-",
+            step.name,
+            duration(step.seconds),
+            _times(refit / step.seconds),
+            f"{step.violation:.0e}",
+            f"{step.distance:.0e}",
+            ", ".join(f"{move} {times:,}" for move, times in step.migrations.items()) or "-",
         )
-        for act in acts
+        for step in steps
     ]
     lines = [
-        f"{data or 'diabetes'}: {schema.task} of {schema.target!r}, {counted(count, 'row')} of "
+        f"{data or 'diabetes'}: {given.task} of {schema.target!r}, {counted(count, 'row')} of "
         f"{counted(inputs, 'input')}, {settings.kernel} kernel.",
         f"A refit with scikit-learn takes {duration(refit)}, and stops {gap:.0e} from the exact answer.",
         "",
@@ -63,14 +63,8 @@ def demo(
         "a fresh fit on the rows then held.",
         "Rows migrate between S (on the margin), E (beyond it) and O (no influence on the model).",
     ]
-    facts = {
-        "task": schema.task,
-        "rows": count,
-        "inputs": inputs,
-        "refit_seconds": refit,
-        "refit_distance": gap,
-    }
-    report(facts | {"acts": [asdict(act) for act in acts]}, lines, as_json)
+    facts = {"task": given.task, "rows": count, "inputs": inputs, "acts": [step._asdict() for step in steps]}
+    report(facts | {"refit_seconds": refit, "refit_distance": gap}, lines, as_json)
 
 
 def _times(ratio: float) -> str:

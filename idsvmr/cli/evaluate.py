@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, TyperException
 
@@ -7,10 +7,6 @@ from idsvmr.cli.common.files import load_model, working
 from idsvmr.cli.common.options import Json, Model, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import aligned, report, say
-
-if TYPE_CHECKING:
-    from idsvmr.tables.model import TableModel
-    from idsvmr.tables.rows import TableRows
 
 _NAMES = {
     "rmse": "RMSE",
@@ -41,10 +37,14 @@ def evaluate(
     """
     if loo == (data is not None):
         raise TyperException("give either DATA or --loo.")
-    from idsvmr.tables.scoring import scores
+    from idsvmr.tables.scoring import SCORES
 
     model = load_model(path)
-    given = model.rows if data is None else _read(model, data, reading)
+    given, wanted = model.rows, {*model.encoder.needed, model.schema.target}
+    if data is not None:
+        say_how_read(table := reading.read(data, model.kinds(wanted)))
+        given = model.schema.rows(table, only=wanted)
+        say(*model.encoder.warnings_for(given))
     rows = given.labelled()
     weights = model.encoder.weights(rows)
     if not (scored := weights > 0).any():
@@ -52,16 +52,8 @@ def evaluate(
     with working(model):
         predicted = model.loo_predict() if loo else model.predict(rows)
     facts = {"rows": int(scored.sum()), "skipped": len(given) - int(scored.sum())}
-    facts |= scores(model.held, rows.y[scored], predicted[scored], weights[scored])
+    facts |= SCORES[rows.task](model.state, rows.y[scored], predicted[scored], weights[scored])
     report(facts, _lines(facts), as_json)
-
-
-def _read(model: "TableModel", data: str, reading: Reading) -> "TableRows":
-    wanted = {*model.encoder.needed, model.schema.target}
-    say_how_read(table := reading.read(data, model.kinds(wanted)))
-    rows = model.schema.rows(table, only=wanted)
-    say(*model.encoder.doubts(rows))
-    return rows
 
 
 def _lines(facts: dict[str, Any]) -> list[str]:

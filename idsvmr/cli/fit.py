@@ -1,16 +1,15 @@
 import re
-from typing import TYPE_CHECKING
 
+import idsvmr
+from idsvmr.base.declaring import declarations
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_model_output, working
+from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
-from idsvmr.cli.common.terminal import report
-
-if TYPE_CHECKING:
-    from idsvmr.tables.rows import TableRows
+from idsvmr.model.settings import Settings
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|key|no|nr)|index|row|column1)|.*[a-z]I[Dd]")
-_FEW_VALUES = 10
+_FEW_VALUES = 10  # a target with no more distinct whole numbers may be classes
 
 
 def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_json: Json = False) -> None:
@@ -23,27 +22,25 @@ def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_jso
       idsvmr fit orders.xlsx -o orders.svm --target total --key order --keep customer
       idsvmr fit iris.arff -o iris.svm -C 20 --gamma 0.5
     """
-    from idsvmr.tables.model import TableModel
-
     check_model_output(output, data)
-    model = TableModel(**vars(fitting.settings()))
+    model = idsvmr.TableModel(**vars(fitting.settings()))
     table = reading.read(data, fitting.kinds())
     reports.say_how_read(table)
     with working(model):
         model.fit(table)
     model.save(output)
-    notes = reports.model_notes(model.held) + _hints(model.rows, fitting)
-    facts = reports.model_facts(model.held) | reports.intake_facts(model.intake_) | {"notes": notes}
-    report(facts, reports.model_lines(model.held) + reports.intake_lines(model.intake_) + notes, as_json)
+    reports.report_new_model(model, _hints(model, fitting), as_json)
 
 
-def _hints(rows: "TableRows", fitting: Fitting) -> list[str]:
+def _hints(model: "idsvmr.TableModel", fitting: Fitting) -> list[str]:
     """On options that did nothing, and numbers that may be no quantities."""
     import numpy as np
 
     from idsvmr.io.table import shown
 
-    hints = ["--epsilon has no effect on classes."] if rows.classifies and fitting.epsilon is not None else []
+    rows, targets = model.rows, "classes" if model.state.formulation.has_labels else "a numeric target"
+    unused = (fitting.given().keys() & declarations(Settings)) - model.state.settings.parameters.keys()
+    hints = [f"{flag(name)} has no effect on {targets}." for name in sorted(unused)]
     for (name, kind, role), cells in zip(rows.columns, rows.cells, strict=True):
         if kind != "numeric" or len(cells) < 2 * _FEW_VALUES or (cells != cells.round()).any():
             continue

@@ -31,11 +31,11 @@ def forget(
     if sum(map(bool, (ids, where, rows))) != 1:
         raise TyperException("give one of --ids, --where and --rows.")
     with changing(path) as model:
-        before = model.held
+        before = model.table_state
         if rows:
             key = model.settings.key
             model.forget(model.ids_of(reading.read(rows, model.kinds([key] if key else None))))
         else:
             model.forget(ids_where(model, where) if where else ids_listed(model, ",".join(ids or ())))
-    facts = reports.change_facts(before, model.held)
+    facts = reports.change_facts(before, model.table_state)
     report(facts, reports.change_lines(facts), as_json)

@@ -10,5 +10,5 @@ def info(path: Model, as_json: Json = False) -> None:
     Example:
       idsvmr info sales.svm
     """
-    held = load_model(path).held
-    report(reports.model_facts(held), reports.model_lines(held) + reports.model_notes(held), as_json)
+    fitted = load_model(path).table_state
+    report(reports.model_facts(fitted), reports.model_lines(fitted) + reports.model_notes(fitted), as_json)

@@ -24,4 +24,4 @@ def plot(
     check_figure_output(output, [path])
     model = load_model(path)
     with working(model):
-        plots.save(figure_of(model.held), output)
+        plots.save(figure_of(model.table_state), output)

@@ -1,10 +1,11 @@
+import codecs
 import csv
-import io
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
+import idsvmr
 from idsvmr.base.text import spreadsheet_text
 from idsvmr.cli.common.csv_output import plain_values, standard_output, write_columns
 from idsvmr.cli.common.files import check_output, load_model, working
@@ -45,14 +46,15 @@ def predict(
     stored = [name for name in stored if folded(name) in map(folded, table.frame)]
     rows = model.schema.rows(table, only={*model.encoder.needed, *stored})
     say_how_read(table)
-    say(*model.encoder.doubts(rows))
+    say(*model.encoder.warnings_for(rows))
     with working(model):
         columns = {name: values for name, values in rows.values() if name in stored}
         columns[_HEADING] = model.predict(rows)
     if as_json:
         report({name: plain_values(values) for name, values in columns.items()}, (), as_json)
     elif output:
-        _write(output, columns)
+        with idsvmr.storage.replacing(output) as file:
+            write_columns(codecs.getwriter("utf-8")(file), columns)
     else:
         write_columns(standard_output(), columns)
 
@@ -66,12 +68,3 @@ def _check_output(output: Path, inputs: list[str | Path], stored: list[str], as_
     check_output(output, inputs, "a file of predictions", holds_predictions)
     if as_json or output.suffix.lower() in (".xlsx", ".xls", ".arff", ".gz", ".json"):
         raise ValueError("-o writes CSV, so give it a name that ends in .csv, and leave out --json")
-
-
-def _write(output: Path, columns: dict[str, Any]) -> None:
-    from idsvmr.storage import replacing
-
-    with replacing(output) as binary:
-        file = io.TextIOWrapper(binary, "utf-8", newline="")
-        write_columns(file, columns)
-        file.detach()

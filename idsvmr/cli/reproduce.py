@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from idsvmr.base.text import counted, duration
-from idsvmr.cli.cluster import Workers
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.options import Json
 from idsvmr.cli.common.terminal import aligned, progress_bar, report
+from idsvmr.cli.common.workers import Workers
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -53,7 +53,7 @@ def reproduce(
     """
     from idsvmr.base import plots
     from idsvmr.papers import classification, figures, regression
-    from idsvmr.papers.batch import Batch, is_result, write_csv
+    from idsvmr.papers.running import is_result, run_jobs, write_csv
 
     experiment, draw, lay_out = {
         "regression": (regression, figures.of_regression, _regression_lines),
@@ -65,11 +65,11 @@ def reproduce(
     files = [output / f"{paper}.csv", output / f"{paper}-runs.csv"]
     for path in files:
         check_output(path, [], "a result of this command", is_result)
-    with workers.engaged() as n_jobs, progress_bar() as show:
+    with workers.in_use() as n_jobs, progress_bar() as show:
         for model in chosen:  # here first, so that the workers do not all compile the same code
             experiment.warm_up(model)
-        batch = Batch(experiment.run, experiment.jobs(names, chosen, shuffles))
-        runs = batch.complete(loaded, files[1], resume, n_jobs, show)
+        jobs = experiment.jobs(names, chosen, shuffles)
+        runs = run_jobs(experiment.run, jobs, loaded, files[1], resume, n_jobs, show)
     summary = experiment.summarise(runs)
     write_csv(summary, files[0])
     for name, figure in draw(runs, loaded).items():

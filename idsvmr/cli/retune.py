@@ -4,11 +4,11 @@ from idsvmr.base.text import label_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.flags import flag
-from idsvmr.cli.common.options import Json, Model, Tuning
+from idsvmr.cli.common.options import Json, Model, SettingOptions
 from idsvmr.cli.common.terminal import report
 
 
-def retune(path: Model, tuning: Tuning, as_json: Json = False) -> None:
+def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
     """Change C, epsilon or the kernel of a model.
 
     Settings that are not given stay as they are.
@@ -17,14 +17,14 @@ def retune(path: Model, tuning: Tuning, as_json: Json = False) -> None:
       idsvmr retune sales.svm -C 20
       idsvmr retune sales.svm --epsilon 0.05 --gamma 2
     """
-    if not (settings := tuning.given()):
+    if not (settings := options.given()):
         raise TyperException("give a setting to change, such as -C 20.")
     with changing(path) as model:
-        before = model.held
+        before = model.table_state
         if foreign := settings.keys() - before.state.settings.parameters.keys():
             raise ValueError(f"a model for {before.state.settings.task} has no {flag(min(foreign))}")
         model.retune(**settings)
-    facts = reports.change_facts(before, model.held) | settings
+    facts = reports.change_facts(before, model.table_state) | settings
     changes = [
         f"{name}: {_text(getattr(before.settings, name))} -> {_text(value)}"
         for name, value in settings.items()

@@ -1,13 +1,11 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import idsvmr
 from idsvmr.cli.common.csv_output import plain_values, standard_output, write_columns
 from idsvmr.cli.common.files import load_model
 from idsvmr.cli.common.options import Json, Model, Where
 from idsvmr.cli.common.selecting import ids_where
 from idsvmr.cli.common.terminal import report
-
-if TYPE_CHECKING:
-    from idsvmr.tables.model import TableModel
 
 
 def rows(path: Model, where: Where = None, as_json: Json = False) -> None:
@@ -32,7 +30,7 @@ def rows(path: Model, where: Where = None, as_json: Json = False) -> None:
         write_columns(standard_output(), columns)
 
 
-def _columns(model: "TableModel") -> dict[str, Any]:
+def _columns(model: "idsvmr.TableModel") -> dict[str, Any]:
     columns = {"id": model.ids_, "set": model.sets_, "theta": model.theta_}
     if (model.rows.weights != 1).any():
         columns["weight"] = model.rows.weights

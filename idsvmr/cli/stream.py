@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import idsvmr
 from idsvmr.base.options import one_or_many
 from idsvmr.base.text import counted, label_text
 from idsvmr.cli.common.csv_output import cell_text, standard_output, write_rows
@@ -19,9 +20,9 @@ from idsvmr.tables.settings import ROLES
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
     from idsvmr.series.streaming import Stream
-    from idsvmr.tables.model import TableModel
 
 WINDOW = 1000
+_ERROR_NAMES = {"regression": "Mean absolute error", "classification": "Share of wrong labels"}
 _HEADINGS = ("row", "prediction", "actual", "error", "naive_error")
 
 
@@ -50,32 +51,28 @@ def stream(
       idsvmr stream sunspots.csv --lags 12
       tail -n +1 -f log.csv | idsvmr stream - --model live.svm
     """
-    from idsvmr import storage
     from idsvmr.io.reading import stream_tables
     from idsvmr.series.streaming import Stream
 
     if path:
         check_model_output(path, data)
     with compiling_announced(), ExitStack() as stack:
-        checksum = storage.checksum(path) if path else None
-        model = _resumed(load_model(path), fitting) if path and checksum else _new(fitting)
-        flow = Stream(model, lags)
+        checksum = idsvmr.storage.checksum(path) if path else None
+        if path and checksum:
+            model = _resumed(load_model(path), fitting)
+        else:
+            model = idsvmr.TableModel(**vars(fitting.settings(window=WINDOW)))
+        feed = Stream(model, lags)
         tables = stream_tables(data, kinds=model.kinds() if checksum else fitting.kinds(), **reading.given())
-        stack.callback(_sum_up, flow, as_json)
+        stack.callback(_report_totals, feed, as_json)
         if path:
-            stack.enter_context(flow.saving(path, checksum, save_every))
+            stack.enter_context(feed.saving(path, checksum, save_every))
         if as_json and data != "-":
             stack.enter_context(busy("streaming"))
-        _run(flow, tables, quiet=as_json)
+        _run(feed, tables, quiet=as_json)
 
 
-def _new(fitting: Fitting) -> "TableModel":
-    from idsvmr.tables.model import TableModel
-
-    return TableModel(**vars(fitting.settings(window=WINDOW)))
-
-
-def _resumed(model: "TableModel", fitting: Fitting) -> "TableModel":
+def _resumed(model: "idsvmr.TableModel", fitting: Fitting) -> "idsvmr.TableModel":
     """The command that made a model can be given again, so roles may be repeated but not changed."""
     from idsvmr.io.table import folded
 
@@ -90,7 +87,7 @@ def _resumed(model: "TableModel", fitting: Fitting) -> "TableModel":
     return model
 
 
-def _run(flow: "Stream", tables: Iterable["Table"], quiet: bool) -> None:
+def _run(feed: "Stream", tables: Iterable["Table"], quiet: bool) -> None:
     output = standard_output()
 
     def write(*cells: Any) -> None:
@@ -98,34 +95,34 @@ def _run(flow: "Stream", tables: Iterable["Table"], quiet: bool) -> None:
             write_rows(output, [map(cell_text, cells)])
 
     for table in tables:
-        for step in flow.steps(table):
-            if flow.rows == 1:
+        for step in feed.steps(table):
+            if feed.rows == 1:
                 say_how_read(table)
-                say(f"The task is {flow.model.schema.task}, and the target is {flow.model.schema.target!r}.")
+                say(f"The task is {feed.model.rows.task}, and the target is {feed.model.schema.target!r}.")
                 write(*_HEADINGS)
-            write(flow.rows, *step, flow.errors.error, flow.errors.naive_error)
-    if not flow.rows:
+            write(feed.rows, *step, feed.errors.error, feed.errors.naive_error)
+    if not feed.rows:
         write(*_HEADINGS)
-    if (forecast := flow.forecast()) is not None:
-        write(flow.rows + 1, forecast, None, None, None)
+    if (forecast := feed.forecast()) is not None:
+        write(feed.rows + 1, forecast, None, None, None)
 
 
-def _sum_up(flow: "Stream", as_json: bool) -> None:
+def _report_totals(feed: "Stream", as_json: bool) -> None:
     """Report however the stream has ended, unless it never began."""
-    if not flow.rows and sys.exception():
+    if not feed.rows and sys.exception():
         return
-    errors, forecast = flow.errors, flow.forecast()
-    lines = [f"Read {counted(flow.rows, 'row')}.", *(flow.model.notes_ if flow.model.is_fitted else ())]
+    errors, forecast = feed.errors, feed.forecast()
+    lines = [f"Read {counted(feed.rows, 'row')}.", *(feed.model.notes_ if feed.model.is_fitted else ())]
     if errors.scored:
-        measure = "Share of wrong labels" if flow.model.rows.classifies else "Mean absolute error"
+        measure = _ERROR_NAMES[feed.model.rows.task]
         lines.append(
             f"{measure}: {errors.error:.6g}; by repeating the last target: {errors.naive_error:.6g}."
         )
     if forecast is not None:
         lines.append(f"Forecast for the next step: {label_text(forecast)}")
-    elif flow.lags:
-        lines.append(f"A forecast needs more than {counted(flow.lags, 'value')}.")
+    elif feed.lags:
+        lines.append(f"A forecast needs more than {counted(feed.lags, 'value')}.")
     if as_json:
-        report({"rows": flow.rows, **asdict(errors), "forecast": forecast}, (), as_json)
+        report({"rows": feed.rows, **asdict(errors), "forecast": forecast}, (), as_json)
     else:
         say(*lines)

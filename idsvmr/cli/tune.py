@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import idsvmr
 from idsvmr.base.declaring import declarations
 from idsvmr.base.text import counted
-from idsvmr.cli.cluster import Workers
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_figure_output, check_model_output
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
-from idsvmr.cli.common.terminal import progress_bar, report
+from idsvmr.cli.common.terminal import progress_bar
+from idsvmr.cli.common.workers import Workers
 from idsvmr.tables.settings import TableSettings
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def _values_of(name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class _Searching(Fitting):
+class _SearchOptions(Fitting):
     """The settings of a new model, of which three take lists."""
 
     C: Annotated[str | None, _values_of("C")] = None
@@ -55,7 +56,7 @@ class _Searching(Fitting):
 def tune(
     data: Data,
     output: NewModel,
-    searching: _Searching,
+    options: _SearchOptions,
     workers: Workers,
     reading: Reading,
     plot: _Plot = None,
@@ -74,7 +75,6 @@ def tune(
     """
     from idsvmr.base import plots
     from idsvmr.tables.figures.curves import validation_curves
-    from idsvmr.tables.model import TableModel
     from idsvmr.tables.schema import Schema
     from idsvmr.tables.tuning.search import search
 
@@ -83,11 +83,11 @@ def tune(
     check_figure_output(plot, [data])
     if plot.resolve() == output.resolve():
         raise ValueError("the model and the figure need different names")
-    settings, grid = searching.fixed(), searching.grid()
-    table = reading.read(data, searching.kinds())
+    settings, grid = options.fixed(), options.grid()
+    table = reading.read(data, options.kinds())
     reports.say_how_read(table)
     rows = Schema.infer(table, settings).rows(table)
-    with workers.engaged() as n_jobs, progress_bar() as show:
+    with workers.in_use() as jobs, progress_bar() as show:
         found = search(
             rows,
             settings,
@@ -95,22 +95,20 @@ def tune(
             folds=folds,
             most_rows=sample,
             exhaustive=exhaustive,
-            n_jobs=n_jobs,
+            n_jobs=jobs,
             progress=show,
         )
-        model = TableModel(**vars(found.settings))
+        model = idsvmr.TableModel(**vars(found.settings))
         with model.progress(show):
             model.fit(table)
     model.save(output)
     plots.save(validation_curves(found), plot)
-    notes = reports.model_notes(model.held) + _advice(found)
-    facts = reports.model_facts(model.held) | reports.intake_facts(model.intake_)
-    lines = [*reports.model_lines(model.held), *reports.intake_lines(model.intake_), "", *_lines(found)]
-    report(
-        facts | {"search": _facts(found), "figure": str(plot), "notes": notes},
-        [*lines, f"The validation curves are in {plot}.", *notes],
-        as_json,
-    )
+    facts = {
+        name: getattr(found, name)
+        for name in ("error", "baseline", "edges", "rows", "folds", "grid", "tried")
+    }
+    lines = ["", *_lines(found), f"The validation curves are in {plot}."]
+    reports.report_new_model(model, _advice(found), as_json, lines, search=facts, figure=str(plot))
 
 
 def _listed(name: str, text: str) -> list[Any]:
@@ -122,21 +120,13 @@ def _listed(name: str, text: str) -> list[Any]:
         raise ValueError(f"{flag(name)} takes numbers with commas between them, not {text!r}") from None
 
 
-def _facts(found: "Search") -> dict[str, Any]:
-    names = ("error", "baseline", "edges", "rows", "folds", "grid", "tried")
-    return {name: getattr(found, name) for name in names}
-
-
 def _lines(found: "Search") -> list[str]:
-    if found.classifies:
-        score = (
-            f"{found.error:.2%} of labels were wrong, against {found.baseline:.2%} for the commonest class"
-        )
-    else:
-        error, baseline = (
-            f"{each:,.0f}" if each >= 1000 else f"{each:.4g}" for each in (found.error, found.baseline)
-        )
-        score = f"The RMSE was {error}, against {baseline} for predicting the mean"
+    error, baseline = found.error, found.baseline
+    rmse, naive = (f"{each:,.0f}" if each >= 1000 else f"{each:.4g}" for each in (error, baseline))
+    score = {
+        "regression": f"The RMSE was {rmse}, against {naive} for predicting the mean",
+        "classification": f"{error:.2%} of labels were wrong, against {baseline:.2%} for the commonest class",
+    }[found.task]
     rows = counted(found.usable, "row")
     rows = rows if found.rows == found.usable else f"{found.rows:,} of the {rows} (see --sample)"
     tried = counted(len(found.tried), "setting")

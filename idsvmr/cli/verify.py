@@ -18,15 +18,15 @@ def verify(path: Model, as_json: Json = False) -> None:
     """
     from idsvmr.tables.scoring import compare_with_refit
 
-    held = load_model(path).held
+    fitted = load_model(path).table_state
     with progress_bar() as show:
-        found = compare_with_refit(held, show)
+        found = compare_with_refit(fitted, show)
     verdict = "equals" if found.exact else "DIFFERS from"
     figures = [
         ("largest difference", f"{found.difference:.1e}", f"(allowed: {found.allowed_difference:.1e})"),
         ("KKT violation", f"{found.kkt_violation:.1e}", f"(allowed: {found.allowed_violation:.1e})"),
     ]
-    lines = [f"The model {verdict} a fresh fit on its {counted(len(held.rows), 'row')}.", *aligned(figures)]
-    report({"exact": found.exact, "rows": len(held.rows), **found._asdict()}, lines, as_json)
+    lines = [f"The model {verdict} a fresh fit on its {counted(len(fitted.rows), 'row')}.", *aligned(figures)]
+    report({"exact": found.exact, "rows": len(fitted.rows), **found._asdict()}, lines, as_json)
     if not found.exact:
         raise Exit(DIFFERS)

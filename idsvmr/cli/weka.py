@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from idsvmr.cli import _help
+from idsvmr.cli.common.files import check_model_output
 from idsvmr.cli.common.groups import with_groups_spread
-from idsvmr.cli.common.options import NewModel, Reading
+from idsvmr.cli.common.options import Ignore, NewModel, Reading, Target
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import progress_bar, report, require, say
 
@@ -22,7 +23,7 @@ app = Typer(help="Use the learners in Weka's Explorer and Experimenter.", rich_m
 _FILES = "ARFF, CSV, TSV or xlsx files."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Setup:
     """The options of an experiment."""
 
@@ -36,12 +37,8 @@ class Setup:
     tune: Annotated[bool, Option("--tune", help="Have every learner choose its own settings.")] = False
     runs: Annotated[int, Option(metavar="N", min=1, help="How often to shuffle and repeat.")] = 10
     folds: Annotated[int, Option(metavar="N", min=2, help="Folds of cross-validation, unless --paper.")] = 10
-    target: Annotated[
-        str | None, Option(metavar="NAME", help="The column to predict; by default the last.")
-    ] = None
-    ignore: Annotated[list[str] | None, Option(metavar="NAME", help="Leave out this column. Repeatable.")] = (
-        None
-    )
+    target: Target = None
+    ignore: Ignore = None
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="FOLDER", help="A new folder for the data, set-up and results."),
@@ -131,7 +128,7 @@ def compare(
       idsvmr weka compare cpu.arff housing.arff --paper
       idsvmr weka compare sales.csv --learner SMOreg --learner "RandomForest -I 50"
     """
-    from idsvmr.weka.lineup import spec_of
+    from idsvmr.weka.learners import spec_of
 
     if setup.paper and setup.runs < 2:
         raise ValueError("a t-test on the paper's splits needs --runs 2 or more")
@@ -163,7 +160,6 @@ def export(
     Examples:
       idsvmr weka export housing.model -o housing.svm
     """
-    from idsvmr.cli.common.files import check_model_output
     from idsvmr.weka import java, saved_models
 
     check_model_output(output, saved)
@@ -183,7 +179,7 @@ def _install_if_needed() -> None:
 
 def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
     from idsvmr.weka import datasets, java
-    from idsvmr.weka.experiment import Experiment, Plan
+    from idsvmr.weka.experiment import Experiment
 
     folder = _new_folder(setup.output)
     tables: dict[str, Table] = {} if paths else {"diabetes": datasets.diabetes()}
@@ -196,8 +192,7 @@ def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
         say(*tables[name].notes)
     _install_if_needed()
     java.start()
-    plan = Plan(setup.learner or (), setup.tune, setup.paper, setup.runs, setup.folds)
-    return Experiment(tables, plan, folder)
+    return Experiment(tables, setup, folder)
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ from idsvmr.papers.timing import timed
 
 PLANE = "Glass (2-4)"  # the second and fourth inputs alone
 SETS = ("Glass", PLANE, "Heart", "Spambase", "Iris")
-#: The name to type, and the name to print.
+#: For each model, its name on the command line and in the results.
 MODELS = {
     "libsvm": "SVM, refitted by LIBSVM",
     "refit": "SVM, refitted by idsvmr",
@@ -51,7 +51,7 @@ _PUBLISHED = {
 }
 
 
-class Run(NamedTuple):
+class StageResult(NamedTuple):
     table: int
     dataset: str
     shuffle: int
@@ -97,7 +97,7 @@ def stages(rows: Dataset, sizes: tuple[int, ...], model: str) -> Iterator[tuple[
         yield timed(method.learn, rows.X[:end], rows.y[:end], new)
 
 
-def run(data: Dataset, table: int, dataset: str, model: str, shuffle: int) -> list[Run]:
+def run(data: Dataset, table: int, dataset: str, model: str, shuffle: int) -> list[StageResult]:
     rows, sizes, runs = data.shuffled(shuffle), SIZES[table, dataset], []
     X_test, y_test = rows.X[sum(sizes) :], rows.y[sum(sizes) :]
     warm_up(model)
@@ -107,7 +107,9 @@ def run(data: Dataset, table: int, dataset: str, model: str, shuffle: int) -> li
             accuracy = 100 * float(np.mean(method.model.predict(X_test) == y_test))
             exact = exact_svm().fit(rows.X[:count], rows.y[:count]).support_
             counts = len(missed(rows, exact, exact[:0])), len(missed(rows, exact, method.support()))
-            runs.append(Run(table, dataset, shuffle, additions, model, count, accuracy, seconds, *counts))
+            runs.append(
+                StageResult(table, dataset, shuffle, additions, model, count, accuracy, seconds, *counts)
+            )
     return runs
 
 

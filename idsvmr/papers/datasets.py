@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.datasets import fetch_openml
 from sklearn.preprocessing import minmax_scale
 
+from idsvmr.base.options import Option, OptionError
 from idsvmr.io.reading import read_table
 
 
@@ -72,8 +73,9 @@ def _fetch(source: Source) -> pd.DataFrame:
     try:
         found = fetch_openml(source.openml, version=1, as_frame=True, n_retries=1)
     except (OSError, HTTPException) as error:
-        raise ValueError(
+        raise OptionError(
             f"could not get {source.openml!r} from OpenML ({error}). To work offline, put {source.stem}.arff "
-            "and the other sets in a folder, each with its target last, and name the folder with --data"
+            "and the other sets in a folder, each with its target last, and name the folder with ",
+            Option("folder"),
         ) from None
     return pd.concat([found.data, found.target], axis="columns")

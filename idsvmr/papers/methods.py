@@ -38,7 +38,9 @@ class Refit(Method):
         return self
 
 
-class Lossy(Method):
+class Discarding(Method):
+    """For a model that keeps only some rows, and numbers them in `ids_`."""
+
     def support(self) -> NDArray:
         return self.model.ids_[self.model.model_.support_]
 
@@ -78,5 +80,5 @@ METHODS: dict[str, Callable[[], Method]] = {
     "refit": lambda: Refit(exact_svm()),
     "obsvm": lambda: Method(exact_svm()),
     "six-steps": lambda: SixSteps(exact_svm()),
-    "mspdisvm": lambda: Lossy(MSPDISVM(**SETTINGS)),
+    "mspdisvm": lambda: Discarding(MSPDISVM(**SETTINGS)),
 }

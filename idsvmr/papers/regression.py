@@ -31,7 +31,7 @@ from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning import search as tuning
 
 SETS = ("CPU", "BH", "WBC", "CC")
-#: The name to type, and the name to print. The first four models are incremental.
+#: For each model, its name on the command line and in the results. The first four are incremental.
 MODELS = {
     "famr": "FAMR",
     "bar": "BAR",
@@ -57,7 +57,7 @@ TABLE_2 = {
 Trained = tuple[Callable[[Floats], Floats], dict[str, Any]]  # how to predict, and the parameters chosen
 
 
-class Run(NamedTuple):
+class ShuffleResult(NamedTuple):
     dataset: str
     model: str
     shuffle: int
@@ -95,13 +95,13 @@ def warm_up(model: str) -> None:
         timed(_trained, "idsvmr" if model == "tune" else model, "CC", Dataset(X, X[:, 0]))
 
 
-def run(data: Dataset, dataset: str, model: str, shuffle: int) -> list[Run]:
+def run(data: Dataset, dataset: str, model: str, shuffle: int) -> list[ShuffleResult]:
     training, test = split(data, shuffle)
     warm_up(model)
     (predict, chosen), seconds = timed(_trained, model, dataset, training)
     errors = predict(test.X) - test.y
     rmse, mae = float(np.sqrt(np.mean(errors**2))), float(np.mean(np.abs(errors)))
-    return [Run(dataset, model, shuffle, rmse, mae, seconds, json.dumps(chosen))]
+    return [ShuffleResult(dataset, model, shuffle, rmse, mae, seconds, json.dumps(chosen))]
 
 
 def _trained(model: str, dataset: str, training: Dataset) -> Trained:

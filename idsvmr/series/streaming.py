@@ -1,5 +1,6 @@
 """Predict each row of a stream and then learn it, beside a naive forecast."""
 
+import operator
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -10,14 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from idsvmr import storage
+from idsvmr.base.options import Option
 from idsvmr.io.table import Table, TableError, folded, shown
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.schema import Schema
 
+_LOSSES = {"regression": lambda actual, guess: abs(guess - actual), "classification": operator.ne}
+
 
 class Step(NamedTuple):
-    """None stands for no prediction yet, or no target."""
+    """One row's result. Either is None if the model could not yet predict, or the row has no target."""
 
     prediction: Any
     actual: Any
@@ -31,13 +35,10 @@ class Errors:
     error: float | None = None
     naive_error: float | None = None
 
-    def count(self, step: Step, last: Any, classifies: bool) -> None:
+    def count(self, step: Step, last: Any, task: str) -> None:
         if step.prediction is None or step.actual is None or last is None:
             return
-        error, naive = (
-            float(guess != step.actual if classifies else abs(guess - step.actual))
-            for guess in (step.prediction, last)
-        )
+        error, naive = (float(_LOSSES[task](step.actual, guess)) for guess in (step.prediction, last))
         self.scored += 1
         self.error = (self.error or 0) + (error - (self.error or 0)) / self.scored
         self.naive_error = (self.naive_error or 0) + (naive - (self.naive_error or 0)) / self.scored
@@ -68,12 +69,12 @@ class Stream:
             with self._lock:
                 if self._failure:
                     raise self._failure
-                step = self._series_step(actual, row) if self.lags else self._step(row, actual)
+                step = self._step(self._lag_row(actual, row.weights[0]) if self.lags else row, actual)
             self.rows += 1
-            if actual in self.model.encoder.wild_targets:  # neither scored nor looked back on
+            if actual in self.model.encoder.wild_targets:  # neither scored nor used as a lag
                 actual = None
             else:
-                self.errors.count(step, self._recent[0] if self._recent else None, rows.classifies)
+                self.errors.count(step, self._recent[0] if self._recent else None, rows.task)
             # A gap in a series is bridged by its forecast, so rows without a value look several steps ahead.
             if (latest := step.prediction if self.lags and actual is None else actual) is not None:
                 self._recent.appendleft(latest)
@@ -81,9 +82,7 @@ class Stream:
 
     def forecast(self) -> Any:
         """For the step of a series that is not yet seen, if there is enough to go on."""
-        return (
-            self._predict(self._lag_row(None, 1.0)) if self.lags and len(self._recent) == self.lags else None
-        )
+        return self._predict(self._lag_row(None, 1.0)) if self.lags else None
 
     @contextmanager
     def saving(self, path: storage.FilePath, checksum: bytes | None, seconds: float) -> Iterator[None]:
@@ -120,7 +119,7 @@ class Stream:
 
     def _merged(self, theirs: TableModel) -> TableModel:
         """Another command has changed the file. Its change stands, and our new rows come after it."""
-        if theirs.schema.names != self.model.schema.names or theirs.schema.task != self.model.schema.task:
+        if theirs.schema.names != self.model.schema.names or theirs.rows.task != self.model.rows.task:
             raise TableError("the model was replaced by one with other columns, and is left as it is")
         for row in self._unsaved or ():
             theirs.partial_fit(dict(row.values()), sample_weight=row.weights)
@@ -130,7 +129,7 @@ class Stream:
         rows = self.model.rows
         if self.lags and rows.columns != _lagged(rows.columns[-1], self.lags).columns:
             raise TableError(
-                f"the model does not forecast {shown(rows.columns[-1].name)} with --lags {self.lags}"
+                f"the model does not forecast {shown(rows.columns[-1].name)} with ", Option("lags", self.lags)
             )
         if rows:
             *inputs, target = (np.asarray(values).tolist()[0] for _, values in rows.take([-1]).values())
@@ -142,32 +141,30 @@ class Stream:
             return schema.rows(table, only=[schema.target])
         names, lags = set(map(folded, table.frame)), len(schema.columns) - 1
         if folded(schema.names[0]) not in names and lags and schema == _lagged(schema.columns[-1], lags):
-            raise TableError(f"the model forecasts a series; pass --lags {lags}")
+            raise TableError("the model forecasts a series; pass ", Option("lags", lags))
         if folded(schema.target) not in names:
             return schema.rows(table, only=self.model.encoder.needed)
-        return self.model.rows_of(table)
+        return self.model.table_state.rows_of(table)
 
-    def _series_step(self, actual: Any, row: TableRows) -> Step:
+    def _lag_row(self, actual: Any, weight: float) -> TableRows | None:
+        """A row whose inputs are the last targets, once there are enough of them."""
         if len(self._recent) < self.lags:
-            return Step(None, actual)
-        return self._step(self._lag_row(actual, row.weights[0]), actual)
-
-    def _lag_row(self, actual: Any, weight: float) -> TableRows:
+            return None
         schema = self.model.schema
         values = [*self._recent, actual]
         cells = np.array(values, object if schema.columns[-1].kind == "nominal" else float)[:, None]
         return schema.rows(dict(zip(schema.names, cells, strict=True)), weight)
 
-    def _step(self, row: TableRows, actual: Any) -> Step:
+    def _step(self, row: TableRows | None, actual: Any) -> Step:
         step = Step(self._predict(row), actual)
-        if actual is not None:
+        if row and actual is not None:
             self.model.partial_fit(row)
             if self._unsaved is not None:
                 self._unsaved.append(row)
         return step
 
-    def _predict(self, row: TableRows) -> Any:
-        return self.model.predict(row).item() if self.model.state.rows.weights.any() else None
+    def _predict(self, row: TableRows | None) -> Any:
+        return self.model.predict(row).item() if row and self.model.state.rows.weights.any() else None
 
 
 def _lagged(target: Column, lags: int) -> Schema:

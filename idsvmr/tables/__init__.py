@@ -1,1 +1,1 @@
-"""Tables: reading people's files, and the model that learns from them."""
+"""The model that learns from a table in its own columns and units. Start at `model`."""

@@ -1,4 +1,4 @@
-"""From a column of any table in memory to the cells of `Rows`."""
+"""From a column of any table in memory to the cells of `TableRows`."""
 
 import re
 from collections.abc import Mapping
@@ -12,13 +12,13 @@ from idsvmr.base.arrays import Floats
 from idsvmr.base.text import number_text
 from idsvmr.io import dates
 from idsvmr.io.table import Kind, Table, TableError, shown
-from idsvmr.tables.rows import Column, Labels
+from idsvmr.tables.rows import Column, Labels, recoded
 
 Data: TypeAlias = Table | pd.DataFrame | Mapping[str, Any]
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 _DATES = ("datetime64", "datetime", "date")
-_TRUTHS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
+_BOOLEANS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 
 
@@ -48,12 +48,12 @@ def _array(values: Any) -> Any:
 def kind_of(values: Any) -> Kind:
     if isinstance(values, pd.Categorical):
         return "nominal"
-    held = pd.api.types.infer_dtype(values[~pd.isna(values)] if values.dtype == object else values)
-    return "numeric" if held in _NUMBERS else "date" if held in _DATES else "nominal"
+    found = pd.api.types.infer_dtype(values[~pd.isna(values)] if values.dtype == object else values)
+    return "numeric" if found in _NUMBERS else "date" if found in _DATES else "nominal"
 
 
 def cells_of(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, Labels]:
-    """``known`` are the labels that the column has so far."""
+    """A column's cells and labels. ``known``, its labels so far, decide how true and false are spelt."""
     if column.kind == "nominal":
         return _coded(values, column, known)
     if column.kind == "numeric" and type(values) is np.ndarray and values.dtype.kind in "fiu":
@@ -77,12 +77,10 @@ def _coded(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, Lab
     ]
     if column.role in ("key", "keep"):  # one empty cell makes some programs write customer 17 as 17.0
         texts = [match[1] if (match := _WHOLE_NUMBER.fullmatch(text)) else text for text in texts]
-    elif not _TRUTHS.isdisjoint(texts):  # Excel writes TRUE, and pandas True: the first spelling stands
-        first = {text.lower(): text for text in reversed([*known, *texts]) if text in _TRUTHS}
-        texts = [first[text.lower()] if text in _TRUTHS else text for text in texts]
-    places: dict[str, int] = {}
-    moved = [places.setdefault(text, len(places)) for text in texts]
-    return np.array([*moved, np.nan])[codes], tuple(places)
+    elif not _BOOLEANS.isdisjoint(texts):  # Excel writes TRUE, and pandas True: the first spelling stands
+        first = {text.lower(): text for text in reversed([*known, *texts]) if text in _BOOLEANS}
+        texts = [first[text.lower()] if text in _BOOLEANS else text for text in texts]
+    return recoded(codes, texts)
 
 
 def _text(value: Any) -> str:

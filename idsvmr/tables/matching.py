@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from idsvmr.base.options import one_or_many
+from idsvmr.base.options import Option, one_or_many
 from idsvmr.io.table import TableError, folded, shown, tidied
 from idsvmr.tables.conversion import cells_of
 from idsvmr.tables.rows import TableRows
@@ -15,13 +15,13 @@ from idsvmr.tables.schema import Schema, find, place
 
 Places = NDArray[np.intp]
 
-LONG_RUN = 10  # of distinct rows: no coincidence, even among few possible rows
-_SHORTEST_RETRY = 3
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+LONG_RUN = 10  # so many distinct rows in the same order are no coincidence
+_SHORTEST_RETRY = 3  # rows that a file must share with the end of the model to look like a retry
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio, as in Fibonacci hashing
 
 
 class Merge(NamedTuple):
-    """What a table with keys brings."""
+    """How a table's rows compare with the held rows that have the same keys."""
 
     fresh: NDArray[np.bool_]  #: marks its rows that are new or changed
     replaced: Places  #: the held rows that have changed
@@ -67,49 +67,49 @@ def check_keys(rows: TableRows, key: int, data: object) -> None:
     if (repeated := pd.Index(codes).duplicated()).any():
         code = codes[repeated.argmax()]
         first, second = (place(data, each) for each in places[codes == code][:2])
+        cause = f"{first} and {second} have the same key {name}, {shown(rows.labels[key][code])}"
         raise TableError(
-            f"{first} and {second} have the same key {name}, {shown(rows.labels[key][code])}; "
-            "for a column that repeats, fit with --keep in place of --key"
+            cause, "; for a column that repeats, fit with ", Option("keep"), " in place of ", Option("key")
         )
 
 
 def merge(held: TableRows, new: TableRows, key: int, window: int | None) -> Merge:
     both = held.joined(new)
-    twins = _twins(both.codes(key), len(held))
-    known = (twins >= 0).nonzero()[0]
-    mine, theirs = both.cells[:, twins[known]], both.cells[:, len(held) + known]
+    matches = _places_by_key(both.codes(key), len(held))
+    known = (matches >= 0).nonzero()[0]
+    mine, theirs = both.cells[:, matches[known]], both.cells[:, len(held) + known]
     same = ((mine == theirs) | (np.isnan(mine) & np.isnan(theirs))).all(axis=0)
-    same &= held.weights[twins[known]] == new.weights[known]
+    same &= held.weights[matches[known]] == new.weights[known]
     fresh = np.ones(len(new), bool)
     fresh[known[same]] = False
-    too_old = np.flatnonzero(twins[: _window_start(twins, len(held), window)] < 0)
+    too_old = np.flatnonzero(matches[: _window_start(matches, len(held), window)] < 0)
     fresh[too_old] = False
-    return Merge(fresh, twins[known[~same]], len(too_old))
+    return Merge(fresh, matches[known[~same]], len(too_old))
 
 
-def _window_start(twins: Places, held: int, window: int | None) -> int:
-    """Where the window starts in an export that reaches back past it, lest old rows push out newer ones.
+def _window_start(matches: Places, held: int, window: int | None) -> int:
+    """How many of an export's first rows are older than the window, and must not push newer ones out.
 
-    ``twins`` has each row's place among those held, or -1. Corrected rows are held out of their order.
+    ``matches`` has each row's place among those held, or -1. Corrected rows are held out of their order.
     """
-    places = twins[twins >= 0]
-    if window is None or held + len(twins) - len(places) <= window or not len(places):
+    places = matches[matches >= 0]
+    if window is None or held + len(matches) - len(places) <= window or not len(places):
         return 0
     oldest_first = np.sign(np.diff(places)).sum() >= 0
-    oldest = int(np.argmax(twins == 0))  # 0 if the export lacks it
-    return max(oldest, len(twins) - window) if oldest_first else 0
+    oldest = int(np.argmax(matches == 0))  # 0 if the export lacks it
+    return max(oldest, len(matches) - window) if oldest_first else 0
 
 
 def copies(held: TableRows, wanted: TableRows) -> Places:
-    """For each wanted row, a held one with its key, or failing keys with its cells; -1 for none.
+    """For each wanted row, the held one with the same key, or without a key the same cells; else -1.
 
     Of identical rows the newest are taken, one for each that is wanted.
     """
     both = held.joined(wanted)
     if (key := key_column(held)) is not None:
-        return _twins(both.codes(key), len(held))
-    marks = _fingerprints(both)
-    mine, theirs = (pd.Series(each) for each in np.split(marks, [len(held)]))
+        return _places_by_key(both.codes(key), len(held))
+    hashes = _fingerprints(both)
+    mine, theirs = (pd.Series(each) for each in np.split(hashes, [len(held)]))
     mine_numbered = pd.MultiIndex.from_arrays([mine, mine.groupby(mine).cumcount(ascending=False)])
     return mine_numbered.get_indexer(pd.MultiIndex.from_arrays([theirs, theirs.groupby(theirs).cumcount()]))
 
@@ -123,12 +123,12 @@ def repeated_run(held: TableRows, new: TableRows) -> int | None:
     if shared < LONG_RUN:
         return None
     my_runs, their_runs = (sliding_window_view(each, LONG_RUN) for each in (mine, theirs))
-    starts = pd.Index(_mixed(their_runs.T)).isin(_mixed(my_runs.T)).nonzero()[0]
+    starts = pd.Index(_hashes(their_runs.T)).isin(_hashes(my_runs.T)).nonzero()[0]
     varied = np.diff(np.sort(their_runs[starts]), axis=1).all(axis=1)
     return int(starts[varied.argmax()]) if varied.any() else None
 
 
-def _twins(codes: Places, count: int) -> Places:
+def _places_by_key(codes: Places, count: int) -> Places:
     """For each code after the first ``count``, the position of the same among those, or -1."""
     places = np.full(codes.max(initial=0) + 2, -1)
     places[codes[:count]] = np.arange(count)
@@ -137,11 +137,11 @@ def _twins(codes: Places, count: int) -> Places:
 
 def _fingerprints(rows: TableRows) -> NDArray[np.uint64]:
     # 0 and -0 are one value, and so are all NaNs.
-    return _mixed([np.where(np.isnan(cells), np.nan, cells + 0.0) for cells in rows.cells])
+    return _hashes([np.where(np.isnan(cells), np.nan, cells + 0.0) for cells in rows.cells])
 
 
-def _mixed(columns: Any) -> NDArray[np.uint64]:
-    marks = np.zeros(len(columns[0]), np.uint64)
+def _hashes(columns: Any) -> NDArray[np.uint64]:
+    hashes = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        marks = marks * _MIXER + pd.util.hash_array(column)
-    return marks
+        hashes = hashes * _HASH_FACTOR + pd.util.hash_array(column)
+    return hashes

@@ -26,8 +26,8 @@ _OWN_SETTINGS = [
 ]
 
 
-def to_record(held: TableState) -> Record:
-    record, rows, settings = records.to_record(held.state), held.rows.pruned(), held.settings
+def to_record(fitted: TableState) -> Record:
+    record, rows, settings = records.to_record(fitted.state), fitted.rows.pruned(), fitted.settings
     table = {
         "columns": [
             column._asdict() | {"labels": labels}
@@ -48,11 +48,11 @@ def from_record(record: Record) -> TableState:
     try:
         rows = _rows(record)
         settings = _settings(record.fields["table"]["settings"], rows, state)
-        held = TableState(settings, rows, Encoder.fit(rows, settings), state)
-        require(_agree(held), "its rows are not those that were solved")
+        fitted = TableState(settings, rows, Encoder.fit(rows, settings), state)
+        require(_is_consistent(fitted), "its rows are not those that were solved")
     except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ModelFileError(f"the model is damaged: {error}") from None
-    return held
+    return fitted
 
 
 def _rows(record: Record) -> TableRows:
@@ -87,8 +87,9 @@ def _settings(fields: dict[str, Any], rows: TableRows, state: State) -> TableSet
     return TableSettings(**asdict(state.settings) | roles | fields)
 
 
-def _agree(held: TableState) -> bool:
-    settings, rows, encoder, state = held
+def _is_consistent(fitted: TableState) -> bool:
+    """Whether encoding the table's rows gives exactly what the solver's state holds."""
+    settings, rows, encoder, state = fitted
     return (
         encoder.solver_settings(settings) == state.settings
         and rows.has_target.all().item()

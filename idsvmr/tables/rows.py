@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
 from idsvmr.io.table import Kind
+from idsvmr.tables.settings import Task
 
 Labels = tuple[str, ...]
 
@@ -22,7 +23,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TableRows:
-    """Nothing in it changes. The target is the last column."""
+    """Immutable. The target is the last column."""
 
     columns: tuple[Column, ...]
     #: Columns by rows: a number, microseconds since 1970, or a position among the labels. NaN is missing.
@@ -38,6 +39,10 @@ class TableRows:
         return self.columns[-1].role == "class"
 
     @property
+    def task(self) -> Task:
+        return "classification" if self.classifies else "regression"
+
+    @property
     def y(self) -> NDArray[Any]:
         """The targets, of rows that all have one."""
         if self.columns[-1].kind != "nominal":
@@ -51,6 +56,9 @@ class TableRows:
     def labelled(self) -> "TableRows":
         return self if self.has_target.all() else self.take(self.has_target)
 
+    def newest(self, window: int | None) -> "TableRows":
+        return self.take(slice(-(window or 0), None))
+
     def take(self, which: Any) -> "TableRows":
         """The rows that a slice, a mask or positions select."""
         return TableRows(
@@ -62,24 +70,20 @@ class TableRows:
         return np.fmax(self.cells[column], -1).astype(np.intp)
 
     def joined(self, later: "TableRows") -> "TableRows":
-        """These rows and then ``later``, whose columns prevail."""
+        """These rows and then ``later``. Where a column's kind differs, it takes that of ``later``."""
         cells, labels = np.concatenate((self.cells, later.cells), axis=1), list(self.labels)
         for i, theirs in enumerate(later.labels):
             if later.columns[i].kind != "nominal":
                 labels[i] = ()
             elif theirs != labels[i]:
-                codes, used = _in_use(later.codes(i), theirs)
-                places = {label: place for place, label in enumerate(labels[i])}
-                moved = [places.setdefault(label, len(places)) for label in used]
-                cells[i, len(self) :], labels[i] = np.array([*moved, np.nan])[codes], tuple(places)
+                cells[i, len(self) :], labels[i] = recoded(*later._labels_in_use(i), labels[i])
         return TableRows(later.columns, cells, tuple(labels), np.concatenate((self.weights, later.weights)))
 
     def pruned(self) -> "TableRows":
         """The same rows with only their own labels, in order of first use: no trace of other rows is left."""
         cells, labels = self.cells.copy(), list(self.labels)
         for i in np.flatnonzero(list(map(len, labels))).tolist():
-            codes, labels[i] = _in_use(self.codes(i), labels[i])
-            cells[i] = np.where(codes < 0, np.nan, codes)
+            cells[i], labels[i] = recoded(*self._labels_in_use(i))
         return replace(self, cells=cells, labels=tuple(labels))
 
     def values(self) -> Iterator[tuple[str, Any]]:
@@ -93,9 +97,14 @@ class TableRows:
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(dict(self.values()))
 
+    def _labels_in_use(self, column: int) -> tuple[NDArray[np.intp], list[str]]:
+        """Each row's position, or -1, among the labels that the rows have; and those labels."""
+        codes, used = pd.factorize(self.cells[column])
+        return codes, [self.labels[column][int(code)] for code in used.tolist()]
 
-def _in_use(codes: NDArray[np.intp], labels: Sequence[str]) -> tuple[NDArray[np.intp], Labels]:
-    used = pd.unique(codes[codes >= 0])
-    places = np.full(len(labels) + 1, -1)
-    places[used] = np.arange(len(used))
-    return places[codes], tuple(labels[code] for code in used.tolist())
+
+def recoded(codes: NDArray[Any], texts: Sequence[str], known: Labels = ()) -> tuple[Floats, Labels]:
+    """Turn positions among ``texts``, or -1, into cells. The labels are ``known``, then any new texts."""
+    places = {label: place for place, label in enumerate(known)}
+    new_codes = [places.setdefault(text, len(places)) for text in texts]
+    return np.array([*new_codes, np.nan])[codes], tuple(places)

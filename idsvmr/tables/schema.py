@@ -1,6 +1,5 @@
 """Which columns a model has and what each is for, and how a later table is matched to them."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from idsvmr.base.options import one_or_many
-from idsvmr.io.table import Kind, Table, TableError, folded, shown
+from idsvmr.base.options import Message, Option, one_or_many
+from idsvmr.io.table import Table, TableError, folded, shown
 from idsvmr.model.rows import LARGEST, checked_weights
 from idsvmr.tables.conversion import Data, cells_of, columns_of, kind_of
 from idsvmr.tables.rows import Column, Labels, TableRows
@@ -27,7 +26,8 @@ class Schema:
     """The key and kept columns, the inputs, and last the target.
 
     >>> schema = Schema.infer({"Size": [1.5, 2.0], "colour": ["red", "blue"]}, TableSettings())
-    >>> schema.task, schema.target, schema.rows({"COLOUR": ["red"], "size": [3]}).y.tolist()
+    >>> rows = schema.rows({"COLOUR": ["red"], "size": [3]})
+    >>> rows.task, schema.target, rows.y.tolist()
     ('classification', 'colour', ['red'])
     """
 
@@ -49,17 +49,12 @@ class Schema:
         if not targets:
             raise TableError("no column is left to predict: each is ignored, kept or a date")
         target = targets[-1]
-        task, kind = _task(target, values[target], settings.task)
         columns = (
             *(Column(name, "nominal", role) for name, role in roles.items() if role in ("key", "keep")),
             *(Column(name, kind, "input") for name, kind in free.items() if name != target),
-            Column(target, kind, "class" if task == "classification" else "target"),
+            _target_column(target, values[target], settings.task),
         )
         return cls(columns)
-
-    @property
-    def task(self) -> Task:
-        return "classification" if self.columns[-1].role == "class" else "regression"
 
     @property
     def target(self) -> str:
@@ -69,17 +64,8 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def kinds(self, wanted: Collection[str]) -> dict[str, Kind]:
-        """What `read_table` needs, to read these columns as before and the others as harmless text."""
-        spellings = Counter(map(folded, self.names))
-        return {
-            name: kind if name in wanted else "nominal"
-            for name, kind, _ in self.columns
-            if spellings[folded(name)] == 1
-        }
-
     def adapted(self, data: Data, held: TableRows) -> "Schema":
-        """An input of which no value is held has no kind yet, and takes the one that it has in ``data``."""
+        """The schema for ``data``. An input that is blank in all ``held`` rows takes its kind from there."""
         if not (blank := blank_inputs(held)):
             return self
         values, columns = columns_of(data), list(self.columns)
@@ -134,6 +120,7 @@ def place(data: object, position: int) -> str:
 
 
 def blank_inputs(rows: TableRows) -> list[int]:
+    """The input columns that have no value in any row. The first row rules out most at once."""
     blank = np.flatnonzero(np.isnan(rows.cells[:, :1]).all(axis=1)).tolist()
     return [i for i in blank if rows.columns[i].role == "input" and np.isnan(rows.cells[i]).all()]
 
@@ -144,25 +131,26 @@ def _roles(names: Collection[str], settings: TableSettings) -> dict[str, Any]:
         for name in one_or_many(getattr(settings, role)):
             first = roles.setdefault(find(name, names), role)
             if first != role and (first, role) != ("key", "keep"):
-                raise TableError(f"column {shown(name)} cannot be both --{first} and --{role}")
+                raise TableError(
+                    f"column {shown(name)} cannot be both ", Option(first), " and ", Option(role)
+                )
     return roles
 
 
-def _task(name: str, values: Any, task: Task | None) -> tuple[Task, Kind]:
-    """The task, and the kind as which its target is held."""
-    kind = kind_of(values)
+def _target_column(name: str, values: Any, task: Task | None) -> Column:
+    """Without a ``task``, labels or two codes such as 0 and 1 are taken for classes."""
+    kind, advice = kind_of(values), Message("; name another column with ", Option("target"))
     if kind == "date":
-        raise TableError(f"the target {shown(name)} holds dates; name another column with --target")
+        raise TableError(f"the target {shown(name)} holds dates", advice)
     if task is None and kind == "nominal":
         filled = values[~pd.isna(values)]
         if is_identifier(labels := len(pd.unique(filled)), len(filled)):
+            cause = f"has {labels:,} labels in {len(filled):,} rows, like an identifier or free text"
             raise TableError(
-                f"the target {shown(name)} has {labels:,} labels in {len(filled):,} rows, like an "
-                "identifier or free text; name another column with --target, or pass --task classification"
+                f"the target {shown(name)} {cause}", advice, ", or pass ", Option("task", "classification")
             )
-    if task is None:
-        task = "classification" if kind == "nominal" or _is_two_codes(values) else "regression"
-    return task, "numeric" if task == "regression" else kind
+    classifies = task == "classification" if task else kind == "nominal" or _is_two_codes(values)
+    return Column(name, kind, "class") if classifies else Column(name, "numeric", "target")
 
 
 def _is_two_codes(values: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from idsvmr.base.declaring import declarations, setting
 from idsvmr.base.options import Option, OptionError, one_or_many
-from idsvmr.model.settings import CheckedSettings
+from idsvmr.model.settings import TASKS, CheckedSettings
 
 Task = Literal["regression", "classification"]
 
@@ -51,11 +51,7 @@ class TableSettings(CheckedSettings):
             if not 0 < high - low < math.inf:
                 raise ValueError(f"the range of {name!r} must run from a lower number to a higher one")
         if ranges and not self.scale:
-            raise OptionError(
-                "a range has no effect without scaling; leave out ",
-                Option("ranges"),
-                " or ",
-                Option("scale", False),
-            )
-        if self.task not in (None, "regression", "classification"):
-            raise ValueError(f"the task is regression or classification, not {self.task!r}")
+            options = Option("ranges"), " or ", Option("scale", False)
+            raise OptionError("a range has no effect without scaling; leave out ", *options)
+        if self.task not in (None, *TASKS):
+            raise ValueError(f"the task is {' or '.join(TASKS)}, not {self.task!r}")

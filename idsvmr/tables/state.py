@@ -1,22 +1,29 @@
-"""A table model at one moment, and how one moment follows from another."""
+"""All that a table model knows, as an immutable value, and the update from one such value to the next."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from idsvmr.base.arrays import Floats
+from idsvmr.base.plots import SETS
+from idsvmr.kernels.definitions import Kernel
 from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, Batch
+from idsvmr.model.rows import Amendment, checked_weights
 from idsvmr.model.state import State
+from idsvmr.tables.conversion import Data
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
 
-_SPARE_LABELS = 100
+_SPARE_LABELS = 100  # unused labels that a column may always keep, so that pruning is rare
+_NOT_OF_THE_PROBLEM = ("kernel", *Kernel._fields, "window", "cache_size", "n_jobs")
 
 
 class TableState(NamedTuple):
-    """Nothing in it changes. ``rows`` and ``state`` list the same rows in the same order."""
+    """``rows`` and the solver's ``state`` list the same rows in the same order, before and after encoding."""
 
     settings: TableSettings
     rows: TableRows
@@ -30,7 +37,30 @@ class TableState(NamedTuple):
         encoder = Encoder.fit(rows, settings)
         return cls(settings, rows, encoder, State.empty(encoder.solver_settings(settings)))
 
-    def moved(
+    @property
+    def problem_settings(self) -> dict[str, Any]:
+        """The settings that state this task's problem, such as C and epsilon, apart from the kernel's."""
+        names = (name for name in self.state.settings.parameters if name not in _NOT_OF_THE_PROBLEM)
+        return {name: value for name in names if (value := getattr(self.settings, name)) is not None}
+
+    @property
+    def set_sizes(self) -> dict[str, int]:
+        sets = self.state.sets
+        return {letter: int((sets == letter).sum()) for letter in SETS}
+
+    def rows_of(self, data: Data | TableRows, weights: ArrayLike | None = None) -> TableRows:
+        """A table's rows as the model would hold them."""
+        if isinstance(data, TableRows):
+            return data if weights is None else replace(data, weights=checked_weights(weights, len(data)))
+        return Schema.of(self.rows).adapted(data, self.rows).rows(data, weights)
+
+    def encode(self, data: Data | TableRows) -> Floats:
+        """The inputs that the solver would see."""
+        if not isinstance(data, TableRows):
+            data = Schema.of(self.rows).rows(data, only=self.encoder.needed)
+        return self.encoder.inputs(data)
+
+    def updated(
         self,
         learner: Learner,
         settings: TableSettings | None = None,
@@ -39,7 +69,7 @@ class TableState(NamedTuple):
         amended: TableRows | None = None,
         add: TableRows | None = None,
     ) -> "TableState":
-        """Make any mix of changes in one move of the solver.
+        """Make any mix of changes in one update of the solver.
 
         ``forget`` holds positions. ``amended`` is the rows held, with other targets or weights.
         """
@@ -47,27 +77,29 @@ class TableState(NamedTuple):
         before = self.rows if amended is None else amended
         kept = _kept(len(before), forget, len(add or ()), settings.window)
         old = before if kept.all() else before.take(kept)
-        rows = old if add is None else _tidy(old.joined(add.take(slice(-(settings.window or 0), None))))
+        rows = old if add is None else old.joined(add.newest(settings.window))
+        if max(map(len, rows.labels)) > 2 * len(rows) + _SPARE_LABELS:  # a stream's labels would pile up
+            rows = rows.pruned()
         encoder = Encoder.fit(rows, settings)
-        learner.state = self.state  # undoes an update that was interrupted on its way back
+        learner.state = self.state  # an interrupted call may have left the learner one update ahead
         learner.update(
             encoder.solver_settings(settings),
             forget=None if kept.all() else self.state.rows.ids[~kept],
             inputs=self._new_inputs(encoder, old, kept),
             amend=self._amendment(encoder, old, kept, amended is not None),
-            add=Batch(encoder.inputs(add), add.y, encoder.weights(add)) if add else None,
+            add=encoder.batch(add) if add else None,
         )
         return TableState(settings, rows, encoder, learner.state)
 
     def _new_inputs(self, encoder: Encoder, old: TableRows, kept: Any) -> Any:
-        """The inputs of the rows that stay, unless they are as they were."""
+        """The encoded inputs of the rows that stay, or None if the new encoder leaves them unchanged."""
         if encoder.encodes_like(self.encoder):
             return None
         X = encoder.inputs(old)
         return None if np.array_equal(X, self.state.X[kept]) else X
 
     def _amendment(self, encoder: Encoder, old: TableRows, kept: Any, amended: bool) -> Amendment | None:
-        """Besides the caller's corrections, a target may have become wild, or tame."""
+        """The targets and weights that change: by the caller, or as a target starts or stops being wild."""
         if not amended and encoder.wild_targets == self.encoder.wild_targets:
             return None
         y, weights = old.y, encoder.weights(old)
@@ -77,15 +109,11 @@ class TableState(NamedTuple):
         )
 
 
-def _kept(count: int, forget: Any, arriving: int, window: int | None) -> Any:
+def _kept(count: int, forget: Any, arriving: int, window: int | None) -> NDArray[np.bool_]:
+    """Mark the rows that are neither forgotten nor pushed out of the window by those arriving."""
     kept = np.ones(count, bool)
     kept[np.asarray(forget, np.intp)] = False
     if window is not None:
         places = kept.nonzero()[0]
         kept[places[: max(0, len(places) + arriving - window)]] = False
     return kept
-
-
-def _tidy(rows: TableRows) -> TableRows:
-    """Keep the labels of departed rows from piling up in a stream."""
-    return rows.pruned() if max(map(len, rows.labels)) > 2 * len(rows) + _SPARE_LABELS else rows

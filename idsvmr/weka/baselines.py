@@ -19,24 +19,26 @@ from idsvmr.base.progress import Progress
 from idsvmr.base.text import counted
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
 from idsvmr.kernels.definitions import KERNELS
+from idsvmr.selection.metrics import RMSE
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.tuning import search as tuning
 from idsvmr.tables.tuning import validation
-from idsvmr.weka import summaries
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
+from idsvmr.weka.options import spelled
+from idsvmr.weka.summaries import Summary, settings_line
 
 Grid = Mapping[str, Sequence[Any]]
 
-# Places among the table model's values. LIBSVM slows down as C grows, and takes minutes beyond 100.
-_COARSE = {"C": slice(3, 10, 3), "gamma": slice(None, None, 2)}  # C of 0.1, 1 and 10
-_QUICK_COSTS = slice(13)
+# Slices of the table model's grid. LIBSVM slows down as C grows, and takes minutes beyond 100.
+_UP_TO_100 = slice(13)
+_COARSE = {"C": slice(3, 10, 3), "gamma": slice(None, None, 2)}  # C of 0.1, 1 and 10, and every other gamma
 
 
 class Baseline(ABC):
     def __init__(self, name: str, header: Header, options: Mapping[str, Any]) -> None:
-        self._name, self.header, self._options = name, header, options
+        self.name, self.header, self.options = name, header, options
         self._settings = table_settings(header, options)
         self._rows = header.rows()
         self._chosen: dict[str, Any] = {}
@@ -51,15 +53,12 @@ class Baseline(ABC):
         """What -tune searches, in turn. Each search starts from the best of those before it."""
 
     @abstractmethod
-    def _measures(self) -> dict[str, float]: ...
-
-    @abstractmethod
     def _description(self) -> tuple[str, dict[str, Any], str]:
         """The trained model's title, settings and size."""
 
     def build(self, rows: TableRows, progress: Progress) -> None:
         self._hold(rows.labelled())
-        if self._options["tune"] and len(usable := self._usable()) > 1:
+        if self.options["tune"] and len(usable := self._usable()) > 1:
             sample = tuning.sample(usable)
             for grid in self._grids(sample):
                 self._chosen |= self._best(grid, sample, progress)
@@ -76,19 +75,16 @@ class Baseline(ABC):
             estimator = self._untrained().set_params(**self._chosen)
             self._estimator = estimator.fit(**self._arguments(estimator, rows))
 
-    def _arguments(self, estimator: Any, rows: TableRows) -> dict[str, Floats]:
-        encoder = self._encoder
-        weights = {"sample_weight": rows.weights} if has_fit_parameter(estimator, "sample_weight") else {}
-        return {
-            "X": encoder.inputs(rows),
-            "y": (rows.y - encoder.target_offset) / encoder.target_span,
-            **weights,
-        }
+    def _arguments(self, estimator: Any, rows: TableRows) -> dict[str, Any]:
+        X, y, weights = self._encoder.batch(rows, scale_targets=True)
+        return {"X": X, "y": y} | (
+            {"sample_weight": weights} if has_fit_parameter(estimator, "sample_weight") else {}
+        )
 
     def _best(self, grid: Grid, rows: TableRows, progress: Progress) -> dict[str, Any]:
         def score(model: Any, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
             progress("tuning", 0.0)
-            return -float(np.average((model.predict(X) - y) ** 2, weights=sample_weight))
+            return -float(np.average(RMSE.losses(y, model.predict(X)), weights=sample_weight))
 
         estimator, folds = self._untrained().set_params(**self._chosen), validation.splits(rows)
         search = GridSearchCV(estimator, grid, scoring=score, cv=folds, refit=False, error_score="raise")
@@ -102,7 +98,7 @@ class Baseline(ABC):
 
     def snapshot(self) -> bytes:
         arrays = {"cells": self._rows.cells, "weights": self._rows.weights}
-        return storage.dumps(storage.Record(self._name, self._chosen, arrays))
+        return storage.dumps(storage.Record(self.name, self._chosen, arrays))
 
     def restore(self, snapshot: bytes) -> None:
         record = storage.loads(snapshot)
@@ -110,59 +106,60 @@ class Baseline(ABC):
         self._hold(replace(self._rows, cells=record.arrays["cells"], weights=record.arrays["weights"]))
         self._train()
 
-    def measures(self) -> dict[str, float]:
-        return {} if self._estimator is None else self._measures()
-
-    def summary(self) -> str:
+    def summary(self) -> Summary | None:
         if self._estimator is None:
-            return summaries.without_rows(self._name)
+            return None
         title, settings, size = self._description()
-        line = summaries.settings_line(settings, tuned=bool(self._chosen))
-        facts = {"Target": self.header.target, "Settings": line, "Size": size}
-        return summaries.laid_out(f"{self._name}: {title}", facts, self._encoder.notes)
+        facts = {
+            "Target": self.header.target,
+            "Settings": settings_line(settings, bool(self._chosen)),
+            "Size": size,
+        }
+        return Summary(f"{self.name}: {title}", facts, self._encoder.notes)
 
 
-class Artmap(Baseline):
+class ArtmapModel(Baseline):
     """FAMR or BAR. Their options are their parameters, spelt with hyphens."""
 
     def _untrained(self) -> Any:
-        artmap = FAMR if self._name == "FAMR" else BAR
-        return artmap(**{name: self._options[name.replace("_", "-")] for name in artmap().get_params()})
+        artmap = FAMR if self.name == "FAMR" else BAR
+        return artmap(**{name: self.options[spelled(name)] for name in artmap().get_params()})
 
     def _grids(self, rows: TableRows) -> list[Grid]:
-        return [FAMR_GRID if self._name == "FAMR" else BAR_GRID]
+        return [FAMR_GRID if self.name == "FAMR" else BAR_GRID]
 
-    def _measures(self) -> dict[str, float]:
-        return {"measureNumCategories": self._estimator.n_categories_[0]}
+    def measures(self) -> dict[str, float]:
+        return {"measureNumCategories": self._estimator.n_categories_[0]} if self._estimator else {}
 
     def _description(self) -> tuple[str, dict[str, Any], str]:
-        settings = {name.replace("_", "-"): value for name, value in self._estimator.get_params().items()}
         size = "{:,} categories of the inputs, {:,} of the target".format(*self._estimator.n_categories_)
-        return "a reimplementation, not the authors' code", settings, size
+        return "a reimplementation, not the authors' code", self._estimator.get_params(), size
 
 
 class BatchSVR(Baseline):
     def _untrained(self) -> Any:
-        settings, nu = self._settings, self._options["nu"]
+        settings, nu = self._settings, self.options["nu"]
         ours = vars(self._encoder.solver_settings(settings))
-        shared = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)} | {
-            "C": settings.C
-        }
-        return NuSVR(nu=nu, **shared) if nu else SVR(epsilon=settings.epsilon, **shared)
+        shared = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)}
+        return (
+            NuSVR(nu=nu, C=settings.C, **shared)
+            if nu
+            else SVR(epsilon=settings.epsilon, C=settings.C, **shared)
+        )
 
     def _grids(self, rows: TableRows) -> list[Grid]:
-        """IDSVMR's values. Refitting at them all is too slow, so: a coarse grid, then a setting at a time."""
+        """IDSVMR's whole grid would take too long: try a coarse one, and then one setting at a time."""
         values = tuning.default_grid(rows, self._settings)
-        values["C"] = values["C"][_QUICK_COSTS]
+        values["C"] = values["C"][_UP_TO_100]
         coarse = {name: values[name][places] for name, places in _COARSE.items() if name in values}
         names = [name for name in tuning.AXES if name in values and name in self._untrained().get_params()]
         return [coarse, *({name: values[name]} for name in names)]
 
-    def _measures(self) -> dict[str, float]:
-        return {"measureNumSupportVectors": len(self._estimator.support_)}
+    def measures(self) -> dict[str, float]:
+        return {"measureNumSupportVectors": len(self._estimator.support_)} if self._estimator else {}
 
     def _description(self) -> tuple[str, dict[str, Any], str]:
-        svr, tube = self._estimator, "nu" if self._options["nu"] else "epsilon"
+        svr, tube = self._estimator, "nu" if self.options["nu"] else "epsilon"
         kernel = {name: getattr(svr, name) for name in ("kernel", *KERNELS[svr.kernel].settings)}
         settings = {"C": svr.C, tube: getattr(svr, tube), **kernel}
         return f"LIBSVM's {tube}-SVR", settings, counted(len(svr.support_), "support vector")

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from idsvmr.base.progress import Progress
 from idsvmr.io.table import Table
 from idsvmr.tables.settings import Task
 from idsvmr.weka import datasets, java
 from idsvmr.weka.java import WekaError
-from idsvmr.weka.lineup import line_up, name_of
+from idsvmr.weka.learners import compared_learners, name_of
 
 _PAPER_TRAINING_PERCENT = 66.0
 _TABLE_FORMAT = (
@@ -23,13 +23,12 @@ _MEASURES = {
 }
 
 
-@dataclass(frozen=True)
-class Plan:
-    learners: Sequence[str] = ()  #: as on Weka's command line; by default the standard line-up
-    tune: bool = False
-    paper: bool = False  #: shuffled 66% splits and a scaled target, in place of cross-validation
-    runs: int = 10
-    folds: int = 10
+class Plan(Protocol):
+    learner: list[str] | None  #: as on Weka's command line; by default the standard rivals
+    tune: bool
+    paper: bool  #: shuffled 66% splits and a scaled target, in place of cross-validation
+    runs: int
+    folds: int
 
 
 class Experiment:
@@ -37,13 +36,10 @@ class Experiment:
 
     def __init__(self, tables: Mapping[str, Table], plan: Plan, folder: Path) -> None:
         self.task = _shared_task(tables)
-        self.learners = line_up(self.task, plan.learners, plan.tune)
+        self.learners = compared_learners(self.task, plan.learner or (), plan.tune)
         folder = folder.absolute()
-        self.file, self.results, self._log = (
-            folder / "experiment.exp",
-            folder / "results.arff",
-            folder / "weka.log",
-        )
+        self.file, self.results = folder / "experiment.exp", folder / "results.arff"
+        self._log = folder / "weka.log"
         self._names = list(tables)
         (folder / "data").mkdir(parents=True)
         paths = [folder / "data" / f"{name}.arff" for name in tables]
@@ -107,7 +103,9 @@ class Experiment:
         for measure in _MEASURES[self.task]:
             table = tester.multi_resultset_full(0, results.attribute_by_name(measure).index)
             heads, _, body = table.partition("Key:")[0].strip().partition("\n")
-            heads = re.sub(r"'[^(|]*", lambda options: " " * len(options[0]), heads)  # they are cut short
+            heads = re.sub(
+                r"'[^(|]*", lambda options: " " * len(options[0]), heads
+            )  # blank the options, which Weka cuts short
             yield f"{measure.replace('_', ' ')}\n\n{heads.rstrip()}\n{body}\n"
 
 

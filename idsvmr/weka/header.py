@@ -23,12 +23,11 @@ class Header:
     def __init__(self, columns: Sequence[Mapping[str, Any]], target: int) -> None:
         self.target: str = columns[target]["name"]
         self.labels: list[str] = columns[target]["labels"]
-        self.classifies: bool = columns[target]["kind"] == "nominal"
         self._order = np.array(sorted(range(len(columns)), key=lambda place: place == target))
         *inputs, last = ordered = [columns[place] for place in self._order]
         self._columns = (
             *(Column(each["name"], each["kind"], "input") for each in inputs),
-            Column(last["name"], last["kind"], "class" if self.classifies else "target"),
+            Column(last["name"], last["kind"], "class" if last["kind"] == "nominal" else "target"),
         )
         self._labels = tuple(tuple(each["labels"]) for each in ordered)
         self._units = np.array([[_MICROSECONDS if each["kind"] == "date" else 1.0] for each in ordered])

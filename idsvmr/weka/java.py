@@ -13,12 +13,14 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
 
+from idsvmr.base.options import OptionError
+
 FLAGS = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # older Javas neither know nor need the next two
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
     "-Dweka.packageManager.offline=true",
-    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",  # spares two idle warnings
+    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",  # avoids two harmless warnings
     "-Dfile.encoding=UTF-8",
     f"-Duser.home={Path.home()}",  # Java ignores HOME, and would look for wekafiles elsewhere than Python
 )
@@ -28,7 +30,7 @@ INSTALL_JAVA = (
 )
 
 
-class WekaError(ValueError):
+class WekaError(OptionError):
     """Weka cannot do what was asked. The message is meant for the user."""
 
 

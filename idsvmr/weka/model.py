@@ -7,13 +7,18 @@ from idsvmr.base.arrays import Floats
 from idsvmr.base.declaring import declarations
 from idsvmr.base.progress import Progress
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.settings import TableSettings, Task
+from idsvmr.tables.settings import TableSettings
 from idsvmr.weka.header import Header
 from idsvmr.weka.options import spelled
+from idsvmr.weka.summaries import Summary
 
 
-class Model(Protocol):
+class WekaModel(Protocol):
+    """The Python half of one of our Weka learners."""
+
+    name: str
     header: Header
+    options: Mapping[str, Any]  # all that the learner has, by Weka's names
 
     def build(self, rows: TableRows, progress: Progress) -> None: ...
 
@@ -24,7 +29,8 @@ class Model(Protocol):
 
     def restore(self, snapshot: bytes) -> None: ...
 
-    def summary(self) -> str: ...
+    def summary(self) -> Summary | None:
+        """None if there are no rows to learn from."""
 
     def measures(self) -> Mapping[str, float]: ...
 
@@ -36,5 +42,6 @@ def table_settings(header: Header, options: Mapping[str, Any]) -> TableSettings:
         for name, each in declarations(TableSettings).items()
         if (value := options.get(spelled(name))) is not None and (name, value) != ("window", 0)
     }
-    task: Task = "classification" if header.classifies else "regression"
-    return TableSettings(target=header.target, task=task, scale=not options.get("no-scale"), **given)
+    return TableSettings(
+        target=header.target, task=header.rows().task, scale=not options.get("no-scale"), **given
+    )

@@ -16,7 +16,7 @@ _HEAD = struct.Struct(">bd")
 _LENGTH = struct.Struct(">i")
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     REQUEST = 0
     CANCEL = 1
     DONE = 2
@@ -24,24 +24,24 @@ class Kind(IntEnum):
     CANCELLED = 4
 
 
-class Frame(NamedTuple):
-    kind: Kind = Kind.DONE
+class WireFrame(NamedTuple):
+    kind: FrameKind = FrameKind.DONE
     seconds: float = 0.0
     text: str = ""
     numbers: bytes = b""
     snapshot: bytes = b""
 
 
-def read(pipe: BinaryIO) -> Frame:
+def read(pipe: BinaryIO) -> WireFrame:
     """Raise EOFError once the other side has gone."""
     kind, seconds = _HEAD.unpack(_exactly(pipe, _HEAD.size))
     text, numbers, snapshot = (
         _exactly(pipe, *_LENGTH.unpack(_exactly(pipe, _LENGTH.size))) for _ in range(3)
     )
-    return Frame(Kind(kind), seconds, text.decode(), numbers, snapshot)
+    return WireFrame(FrameKind(kind), seconds, text.decode(), numbers, snapshot)
 
 
-def write(pipe: BinaryIO, frame: Frame) -> None:
+def write(pipe: BinaryIO, frame: WireFrame) -> None:
     pipe.write(_HEAD.pack(frame.kind, frame.seconds))
     for part in (frame.text.encode(errors="replace"), frame.numbers, frame.snapshot):
         pipe.write(_LENGTH.pack(len(part)))

@@ -1,6 +1,6 @@
 """The models that a worker holds, and what each of Weka's requests does to them."""
 
-from collections.abc import Mapping
+import json
 from typing import Any
 
 import numpy as np
@@ -8,70 +8,74 @@ from numpy.typing import ArrayLike
 
 from idsvmr.base.progress import Progress
 from idsvmr.weka.header import Header
-from idsvmr.weka.machines import Machine
-from idsvmr.weka.model import Model
-from idsvmr.weka.protocol import Frame
+from idsvmr.weka.model import WekaModel
+from idsvmr.weka.options import in_weka_terms
+from idsvmr.weka.protocol import FrameKind, WireFrame
+from idsvmr.weka.summaries import Summary
+from idsvmr.weka.svm import IncrementalModel
 
 
 class Service:
     def __init__(self) -> None:
-        self._models: dict[int, Model] = {}
+        self._models: dict[int, WekaModel] = {}
 
-    def answer(self, request: Mapping[str, Any], rows: bytes, snapshot: bytes, progress: Progress) -> Frame:
+    def answer(self, frame: WireFrame, progress: Progress) -> WireFrame:
+        request = json.loads(frame.text)
         for number in request["free"]:
             self._models.pop(number, None)
-        if request["verb"] == "open":
-            model = _new_model(**request["recipe"])
-            reply = _open(model, rows, snapshot, progress)
-            self._models[request["model"]] = model
-            return reply
-        return _use(self._models[request["model"]], request["verb"], request.get("arguments"), rows, progress)
+        number, recipe = request["model"], request.get("recipe")
+        options = recipe["options"] if recipe else self._models[number].options
+        try:
+            if request["verb"] != "open":
+                return _use(
+                    self._models[number], request["verb"], request.get("arguments"), frame.numbers, progress
+                )
+            model = _new_model(**recipe)
+            if frame.snapshot:
+                model.restore(frame.snapshot)
+            else:
+                model.build(model.header.rows(frame.numbers), progress)
+            self._models[number] = model
+            return WireFrame(snapshot=b"" if frame.snapshot else model.snapshot())
+        except (ValueError, MemoryError, OSError) as error:
+            cause = in_weka_terms(error, options).rstrip(".") or "out of memory"
+            return WireFrame(FrameKind.REFUSED, text=f"{cause}.")
 
 
-def _new_model(learner: str, options: dict[str, Any], columns: list[Any], target: int) -> Model:
+def _new_model(learner: str, options: dict[str, Any], columns: list[Any], target: int) -> WekaModel:
     header = Header(columns, target)
     if learner in ("IDSVMR", "OBSVM"):
-        return Machine(learner, header, options)
-    from idsvmr.weka.baselines import (
-        Artmap,
-        BatchSVR,
-    )  # only these need scikit-learn, which is slow to import
+        return IncrementalModel(learner, header, options)
+    from idsvmr.weka.baselines import ArtmapModel, BatchSVR  # they import scikit-learn, which is slow
 
-    return (BatchSVR if learner == "BatchSVR" else Artmap)(learner, header, options)
+    return (BatchSVR if learner == "BatchSVR" else ArtmapModel)(learner, header, options)
 
 
-def _open(model: Model, rows: bytes, snapshot: bytes, progress: Progress) -> Frame:
-    if snapshot:
-        model.restore(snapshot)
-        return Frame()
-    model.build(model.header.rows(rows), progress)
-    return Frame(snapshot=model.snapshot())
-
-
-def _use(model: Model, verb: str, arguments: Any, rows: bytes, progress: Progress) -> Frame:
+def _use(model: WekaModel, verb: str, arguments: Any, rows: bytes, progress: Progress) -> WireFrame:
     match verb, model:
         case "predict", _:
             return _numbers(model.predict(model.header.rows(rows), progress))
         case "summary", _:
-            return Frame(text=model.summary())
+            empty = Summary(f"{model.name}: The model holds no rows to learn from.", {}, ())
+            return WireFrame(text=(model.summary() or empty).text(model.options))
         case "measure", _:
             return _numbers(model.measures().get(arguments[0], np.nan))
         case "snapshot", _:
-            return Frame(snapshot=model.snapshot())
-        case "ids", Machine():
-            return _numbers(model.ids())
-        case "add", Machine():
+            return WireFrame(snapshot=model.snapshot())
+        case "ids", IncrementalModel(model=table_model):
+            return _numbers(table_model.ids_)
+        case "export", IncrementalModel(model=table_model):
+            table_model.save(arguments[0])
+        case "add", IncrementalModel():
             model.add(model.header.rows(rows), progress)
-        case "forget", Machine():
+        case "forget", IncrementalModel():
             model.forget(arguments, progress)
-        case "retune", Machine():
+        case "retune", IncrementalModel():
             model.retune(arguments[0], progress)
-        case "export", Machine():
-            model.export(arguments[0])
         case _:
             raise ValueError(f"{verb!r} is not a request that this Python knows; run idsvmr weka install")
-    return Frame()
+    return WireFrame()
 
 
-def _numbers(values: ArrayLike) -> Frame:
-    return Frame(numbers=np.asarray(values, "<f8").tobytes())
+def _numbers(values: ArrayLike) -> WireFrame:
+    return WireFrame(numbers=np.asarray(values, "<f8").tobytes())

@@ -1,7 +1,6 @@
 """The process that Weka starts, to hold its models. It lasts for as long as its standard input is open."""
 
 import gc
-import json
 import os
 import signal
 import sys
@@ -14,24 +13,14 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from idsvmr.weka import protocol
-from idsvmr.weka.options import in_weka_terms
-from idsvmr.weka.protocol import Frame, Kind
+from idsvmr.weka.protocol import FrameKind, WireFrame
 
 
 class Cancelled(BaseException):
     """Like KeyboardInterrupt, it must pass through code that catches failures."""
 
 
-class Job:
-    """A request, and whether Weka still wants the answer."""
-
-    def __init__(self, request: Frame) -> None:
-        self.request = request
-        self.cancelled = False
-
-    def check(self, stage: str, share: float) -> None:
-        if self.cancelled:
-            raise Cancelled
+Job = tuple[WireFrame, threading.Event]  # a request, and what is set once Weka no longer wants the answer
 
 
 def main() -> None:
@@ -48,7 +37,7 @@ def main() -> None:
 
     service = Service()
     while True:
-        protocol.write(replies, _reply(service.answer, jobs.get()))
+        protocol.write(replies, _reply(service.answer, *jobs.get()))
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -61,29 +50,31 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _listen(requests: BinaryIO, jobs: SimpleQueue[Job]) -> None:
-    job = Job(Frame())
+    cancelled = threading.Event()
     try:
         while True:
             frame = protocol.read(requests)
-            if frame.kind is Kind.CANCEL:
-                job.cancelled = True
+            if frame.kind is FrameKind.CANCEL:
+                cancelled.set()
             else:
-                jobs.put(job := Job(frame))
+                jobs.put((frame, cancelled := threading.Event()))
     finally:
         os._exit(0)  # Weka has gone, and the main thread may be deep in a long fit
 
 
-def _reply(answer: Callable[..., Frame], job: Job) -> Frame:
-    start, request = time.process_time(), job.request
+def _reply(answer: Callable[..., WireFrame], request: WireFrame, cancelled: threading.Event) -> WireFrame:
+    def progress(stage: str, share: float) -> None:
+        if cancelled.is_set():
+            raise Cancelled
+
+    start = time.process_time()
     try:
-        reply = answer(json.loads(request.text), request.numbers, request.snapshot, job.check)
+        reply = answer(request, progress)
     except Cancelled:
-        reply = Frame(Kind.CANCELLED)
-    except (ValueError, MemoryError, OSError) as error:
-        reply = Frame(Kind.REFUSED, text=f"{in_weka_terms(error).rstrip('.') or 'out of memory'}.")
+        reply = WireFrame(FrameKind.CANCELLED)
     except Exception as error:
         traceback.print_exc()
-        reply = Frame(Kind.REFUSED, text=f"an unexpected {error!r}; Weka's console has the details.")
+        reply = WireFrame(FrameKind.REFUSED, text=f"an unexpected {error!r}; Weka's console has the details.")
     return reply._replace(seconds=time.process_time() - start)
 
 

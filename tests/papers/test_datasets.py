@@ -49,7 +49,7 @@ def test_columns_are_filtered_as_the_paper_says(openml):
 @pytest.mark.parametrize("failure", [URLError("no route"), TimeoutError(), IncompleteRead(b"")])
 def test_being_offline_is_explained(openml, failure):
     openml.side_effect = failure
-    with pytest.raises(ValueError, match=r"could not get 'boston' from OpenML.*housing\.arff.*--data"):
+    with pytest.raises(ValueError, match=r"could not get 'boston' from OpenML.*housing\.arff.*`folder`"):
         datasets.load("BH")
 
 

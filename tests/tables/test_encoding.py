@@ -75,7 +75,7 @@ def test_later_tables_are_matched_by_name_and_doubted_where_strange():
     schema, _, encoder = encoded({"Size": [1, 2, 3], "Shape": list("abc"), "y": [1, 2, 3]})
     rows = schema.rows({"extra": [0, 0], "SHAPE": ["c", "new"], " size": [2, -9999]}, only=encoder.needed)
     assert encoder.inputs(rows).tolist() == [[0.5, 0, 0, 1], [-5000, 0, 0, 0]]
-    unseen, far = encoder.doubts(rows)
+    unseen, far = encoder.warnings_for(rows)
     assert "'new'" in unseen
     assert "'Size': 1 row with a value far outside" in far
 
@@ -136,15 +136,15 @@ def test_an_identifier_is_not_expanded():
     ],
 )
 def test_the_task_is_guessed_and_a_last_column_of_dates_is_no_target(y, task):
-    schema, _, _ = encoded({"y": y * 9, "day": np.arange(len(y) * 9).astype("datetime64[D]")})
-    assert (schema.target, schema.task) == ("y", task)
+    schema, rows, _ = encoded({"y": y * 9, "day": np.arange(len(y) * 9).astype("datetime64[D]")})
+    assert (schema.target, rows.task) == ("y", task)
 
 
 @pytest.mark.parametrize(
     ("data", "options", "cause"),
     [
         ({"x": [1], "y": [1]}, {"target": "z"}, "no column 'z'; it has 'x', 'y'"),
-        ({"x": [1], "y": [1]}, {"target": "y", "ignore": "Y"}, "both --ignore and --target"),
+        ({"x": [1], "y": [1]}, {"target": "y", "ignore": "Y"}, "both `ignore` and `target`"),
         ({"ab": [1], "AB": [1]}, {"target": "Ab"}, "spell it exactly"),
         ({"x": [1], "y": ["a" * 501]}, {}, "limit of 500 characters"),
         ({"x": [1], "y": ["a"]}, {"task": "regression"}, "for numbers, unlike 'a'"),

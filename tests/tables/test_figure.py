@@ -24,7 +24,7 @@ def marks(axes):
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_each_row_is_marked_by_its_set_in_the_tables_units(inputs, classes, tmp_path):
     frame, model = model_of(inputs, classes)
-    figure = figure_of(model.held)
+    figure = figure_of(model.table_state)
     for letter, drawn in zip("OES", marks(figure.axes[0]), strict=True):
         rows = frame[model.sets_ == letter]
         assert len(drawn) == len(rows) > 0
@@ -40,7 +40,7 @@ def test_each_row_is_marked_by_its_set_in_the_tables_units(inputs, classes, tmp_
 
 def test_an_axis_of_two_labels_names_them():
     model = TableModel().fit({"side": ["up", "down"] * 5, "x": range(10), "y": range(10)})
-    axis = figure_of(model.held).axes[0].yaxis
+    axis = figure_of(model.table_state).axes[0].yaxis
     assert (axis.get_label_text(), [each.get_text() for each in axis.get_ticklabels()]) == (
         "side",
         ["down", "up"],
@@ -50,7 +50,7 @@ def test_an_axis_of_two_labels_names_them():
 def test_support_rows_lie_on_the_edge_of_the_drawn_tube_over_dates():
     days = np.datetime64("2024-01-01") + np.arange(50)
     model = TableModel(epsilon=0.1, gamma=20).fit({"day": days, "y": 100 * np.sin(np.arange(50) / 6)})
-    (axes,) = figure_of(model.held).axes
+    (axes,) = figure_of(model.table_state).axes
     x, y = marks(axes)[2].T
     np.testing.assert_allclose(x, dates.date2num(days[model.sets_ == "S"]))
     np.testing.assert_allclose(abs(np.interp(x, *axes.lines[0].get_data()) - y), 20, atol=0.1)

@@ -190,8 +190,8 @@ def test_a_key_skips_unchanged_rows_and_replaces_changed_ones():
     model = TableModel(key="order").fit(frame[:20])
     frame.loc[15, "y"] += 30
     frame.loc[29, "y"] = np.nan
-    intake = model.partial_fit(frame[10:].astype({"order": float})).intake_
-    assert intake == (range(20, 30), 1, 9, 1, 0)
+    outcome = model.partial_fit(frame[10:].astype({"order": float})).outcome_
+    assert outcome == (range(20, 30), 1, 9, 1, 0)
     assert model.ids_where("order", "15").tolist() == model.ids_of({"ORDER": [15]}).tolist() == [20]
     assert_same(model, TableModel(ignore="order").fit(frame), frame)
     with pytest.raises(TableError, match="row 0 and row 2 have the same key"):
@@ -218,7 +218,7 @@ def test_nor_does_it_after_a_row_was_forgotten_or_the_oldest_corrected_or_droppe
     else:
         frame.loc[10, "y"] += 1
         model.partial_fit(frame[:30])
-    assert model.partial_fit(frame[:-5]).intake_.ids == range(model.state.next_id - 5, model.state.next_id)
+    assert model.partial_fit(frame[:-5]).outcome_.ids == range(model.state.next_id - 5, model.state.next_id)
     for end in range(1, 6):  # until a corrected row, which is held as if new, is the oldest
         frame = pd.concat([frame, table(5, end).assign(order=np.arange(5) + 35 + 5 * end)])
         model.partial_fit(frame)
@@ -340,7 +340,7 @@ def test_rows_are_found_by_any_of_several_values(role):
 def test_a_key_of_dates_matches_the_same_days_in_a_file(unit):
     days = ["2024-01-30", "2024-01-31"]
     model = TableModel(key="day").fit(pd.DataFrame({"day": np.array(days, f"M8[{unit}]"), "y": [1, 2]}))
-    assert model.partial_fit({"day": days, "y": [1, 2]}).intake_.unchanged == 2
+    assert model.partial_fit({"day": days, "y": [1, 2]}).outcome_.unchanged == 2
 
 
 def test_class_weights_reach_labels_that_were_not_given_as_text():

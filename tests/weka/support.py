@@ -9,7 +9,7 @@ from jpype import JClass
 
 from idsvmr.io.table import Table
 from idsvmr.weka.datasets import write_arff
-from idsvmr.weka.lineup import learner_of
+from idsvmr.weka.learners import learner_of
 
 OURS = ["IDSVMR", "OBSVM"]
 ALL = [*OURS, "FAMR", "BAR", "BatchSVR"]

@@ -11,7 +11,7 @@ from jpype import JClass
 from idsvmr import load, read_table
 from idsvmr.tables.model import TableModel
 from idsvmr.weka import java, windows
-from idsvmr.weka.lineup import line_up, spec_of
+from idsvmr.weka.learners import compared_learners, spec_of
 from tests.support.processes import python
 from tests.weka.support import FUNCTIONS, LABELS, arff, assert_predicts_like, frame_for, instances, trained
 
@@ -60,7 +60,7 @@ def test_compare_prints_the_means_of_the_results_that_it_keeps(idsvmr):
     assert sizes.tolist() == [40] * 6 + [0] * 6 + [40] * 6
 
 
-def test_the_papers_protocol_and_line_up(idsvmr):
+def test_the_papers_protocol_and_compared_learners(idsvmr):
     arff(Path("a.arff"), FRAME)
     idsvmr("weka", "compare", "a.arff", "a.arff", "--paper", "--runs", 2, "-o", "my results")
     results = results_in("my results")
@@ -99,7 +99,7 @@ def test_an_experiment_learns_from_what_fit_would(idsvmr):
 @pytest.mark.parametrize("task", ["regression", "classification"])
 def test_every_learner_is_tuned_or_none(task):
     for tune in (False, True):
-        specs = map(spec_of, line_up(task, [], tune))
+        specs = map(spec_of, compared_learners(task, [], tune))
         assert {"-tune" in spec or "CVParameterSelection -P" in spec for spec in specs} == {tune}
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+from codecs import StreamWriter
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
@@ -18,14 +19,14 @@ def standard_output() -> TextIO:
     return sys.stdout
 
 
-def write_columns(file: TextIO, columns: Mapping[str, Any]) -> None:
+def write_columns(file: TextIO | StreamWriter, columns: Mapping[str, Any]) -> None:
     write_rows(file, [map(spreadsheet_text, columns)])
     for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
         parts = (_texts(each[start : start + _ROWS_AT_ONCE]) for each in columns.values())
         write_rows(file, zip(*parts, strict=True))
 
 
-def write_rows(file: TextIO, rows: Iterable[Iterable[str]]) -> None:
+def write_rows(file: TextIO | StreamWriter, rows: Iterable[Iterable[str]]) -> None:
     """Write and flush in one piece."""
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     file.write(text.getvalue())
@@ -33,7 +34,7 @@ def write_rows(file: TextIO, rows: Iterable[Iterable[str]]) -> None:
 
 
 def _texts(column: Any) -> list[str]:
-    """Spell each distinct value once."""
+    """Cells as text. Each distinct value is formatted only once, for speed."""
     import numpy as np
     import pandas as pd
 

@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import idsvmr
 from idsvmr.cli.common.terminal import progress_bar, say
-
-if TYPE_CHECKING:
-    from idsvmr.tables.model import TableModel
 
 
 def check_output(path: Path, inputs: list[str | Path], kind: str, is_kind: Callable[[Path], bool]) -> None:
@@ -26,9 +23,7 @@ def check_output(path: Path, inputs: list[str | Path], kind: str, is_kind: Calla
 
 
 def check_model_output(path: Path, data: str | Path) -> None:
-    from idsvmr.storage import is_model
-
-    check_output(path, [data], "a model", is_model)
+    check_output(path, [data], "a model", idsvmr.storage.is_model)
 
 
 def check_figure_output(path: Path, inputs: list[str | Path]) -> None:
@@ -42,32 +37,29 @@ def check_figure_output(path: Path, inputs: list[str | Path]) -> None:
     check_output(path, inputs, "a figure", is_figure)
 
 
-def load_model(path: Path) -> "TableModel":
-    from idsvmr import storage
-    from idsvmr.tables.model import TableModel
+def load_model(path: Path) -> "idsvmr.TableModel":
 
-    return TableModel.from_record(storage.read(path))
+    return idsvmr.TableModel.from_record(idsvmr.storage.read(path))
 
 
 @contextmanager
-def working(model: "TableModel") -> Iterator[None]:
+def working(model: "idsvmr.TableModel") -> Iterator[None]:
     with progress_bar() as show, model.progress(show):
         yield
 
 
 @contextmanager
-def changing(path: Path) -> Iterator["TableModel"]:
+def changing(path: Path) -> Iterator["idsvmr.TableModel"]:
     """Load a model, and save it if the block ends well. Other commands that would change it wait."""
-    from idsvmr import storage
 
-    if not storage.is_model(path):
-        storage.read(path)  # raises the reason, before a lock is made beside a stranger's file
+    if not idsvmr.storage.is_model(path):
+        idsvmr.storage.read(path)  # raises the reason, before a lock is made beside a stranger's file
     with ExitStack() as stack:
         try:
-            stack.enter_context(storage.locked(path, timeout=1))
+            stack.enter_context(idsvmr.storage.locked(path, timeout=1))
         except TimeoutError:
             say(f"Waiting for another command to finish with {str(path)!r}.")
-            stack.enter_context(storage.locked(path))
+            stack.enter_context(idsvmr.storage.locked(path))
         model = load_model(path)
         with working(model):
             yield model

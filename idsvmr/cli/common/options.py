@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import idsvmr
 from idsvmr.base.declaring import Setting, declarations
 from idsvmr.base.text import label_text
 from idsvmr.cli.common.flags import flag
@@ -36,6 +37,8 @@ _reading = partial(_option, "Reading the file (an error names the option that it
 _column = partial(_option, "Columns")
 _setting = partial(_option, "Settings")
 
+Target = Annotated[str | None, _column("NAME", "The column to predict; by default the last.")]
+Ignore = Annotated[list[str] | None, _column("NAME", "Leave out this column. Repeatable.")]
 
 _OFFERED = {name: each for name, each in declarations(TableSettings).items() if name != "cache_size"}
 _DEFAULTS: dict[str, Any] = {"n_jobs": -1}  # where a command's differs from a table model's
@@ -78,17 +81,15 @@ class Reading:
         return _given(self)
 
     def read(self, data: str | Path, kinds: "Kinds | None" = None) -> "Table":
-        from idsvmr.io.reading import read_table
-
         with nullcontext() if data == "-" else busy("reading"):  # someone may be typing
-            return read_table(data, kinds=kinds, **self.given())
+            return idsvmr.read_table(data, kinds=kinds, **self.given())
 
 
 _Declared: Any = make_dataclass("Declared", map(_declared, _OFFERED.values()), frozen=True)
 
 
 @dataclass(frozen=True)
-class Tuning(_Declared):
+class SettingOptions(_Declared):
     """The settings that a fitted model can change: an option for each that is declared."""
 
     def given(self) -> dict[str, Any]:
@@ -100,12 +101,12 @@ class Tuning(_Declared):
 
 
 @dataclass(frozen=True)
-class Fitting(Tuning):
+class Fitting(SettingOptions):
     """All the settings of a new model."""
 
-    target: Annotated[str | None, _column("NAME", "The column to predict; by default the last.")] = None
+    target: Target = None
     task: Annotated[Task | None, _column("TASK", "regression or classification; by default guessed.")] = None
-    ignore: Annotated[list[str] | None, _column("NAME", "Leave out this column. Repeatable.")] = None
+    ignore: Ignore = None
     key: Annotated[
         str | None, _column("NAME", "A column that tells rows apart, so that add can skip or replace them.")
     ] = None
@@ -147,6 +148,7 @@ def _range(text: str) -> tuple[str, tuple[float, float]]:
 
 
 def _end(text: str) -> float:
+    """A number, or a date as microseconds since 1970."""
     try:
         return float(text)
     except ValueError:

@@ -2,70 +2,74 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from idsvmr.base.declaring import declarations
 from idsvmr.base.text import counted, label_text
-from idsvmr.cli.common.terminal import aligned, say
+from idsvmr.cli.common.terminal import aligned, report, say
 from idsvmr.model.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
-    from idsvmr.tables.model import Intake
+    from idsvmr.tables.model import BatchOutcome, TableModel
     from idsvmr.tables.state import TableState
 
-_SETS = {"S": "support", "E": "error", "O": "other"}
 _NOT_REPORTED = ("cache_size", "n_jobs")  # they do not affect the model
 _MOST_LISTED = 12
-_HALF_THE_RANGE = 0.5
+_HALF_THE_RANGE = 0.5  # an epsilon from which the tube holds every row
+_HEADINGS = {"class_weight": "class weights"}  # for settings that are not shown under their own name
 
 
-def model_facts(held: "TableState") -> dict[str, Any]:
-    settings, rows, encoder, state = held
+def model_facts(fitted: "TableState") -> dict[str, Any]:
+    settings, rows, encoder, state = fitted
     columns = [
         each._replace(role="keep") if i in encoder.left_out else each for i, each in enumerate(rows.columns)
     ]
     names = {role: [each.name for each in columns if each.role == role] for role in ("input", "key", "keep")}
+    own = {name: getattr(settings, name) for name in state.settings.parameters}  # those of this task
     return {
         "task": state.settings.task,
         "target": rows.columns[-1].name,
-        "classes": state.classes.tolist() if rows.classifies else None,
+        "classes": state.classes.tolist() if state.formulation.has_labels else None,
         "rows": len(rows),
         "next_id": state.next_id,
-        "sets": _sizes(state.sets),
+        "sets": fitted.set_sizes,
         "columns": names["input"],
         "inputs": encoder.width,
         "key": next(iter(names["key"]), None),
         "keep": names["keep"],
         "ignore": settings.ignore,
-        **{name: getattr(settings, name) for name in declarations(Settings) if name not in _NOT_REPORTED},
-        "epsilon": None if rows.classifies else settings.epsilon,
+        **{name: own.get(name) for name in declarations(Settings) if name not in _NOT_REPORTED},
         "gamma": state.gamma,
-        "class_weight": str(settings.class_weight or "") or None,
+        "class_weight": str(own.get("class_weight") or "") or None,
         "scale": settings.scale,
         "ranges": settings.ranges,
-        "notes": model_notes(held),
+        "notes": model_notes(fitted),
     }
 
 
-def model_notes(held: "TableState") -> list[str]:
+def model_notes(fitted: "TableState") -> list[str]:
     """Sentences on what was left out, and on why a model is flat."""
-    settings, rows, encoder, _ = held
+    settings, rows, encoder, _ = fitted
     flat = []
     if rows and not encoder.needed:
         flat = ["No input column varies, so every prediction is the same."]
-    elif settings.scale and not rows.classifies and settings.epsilon >= _HALF_THE_RANGE:
+    elif settings.scale and fitted.problem_settings.get("epsilon", 0) >= _HALF_THE_RANGE:
         flat = ["Every prediction is the same: epsilon is a share of the target's range, so try 0.05."]
     return encoder.notes + flat
 
 
-def model_lines(held: "TableState") -> list[str]:
-    facts = model_facts(held)
-    tube = (
-        f"{facts['epsilon']:g} (±{held.state.settings.epsilon:.4g} in the target)"
-        if facts["epsilon"] is not None
-        else None
-    )
+def model_lines(fitted: "TableState") -> list[str]:
+    from idsvmr.base.plots import SETS
+
+    facts, kernel = model_facts(fitted), fitted.state.kernel
+    settings = {
+        _HEADINGS.get(name, name): f"{value:g}" if isinstance(value, Real) else str(value)
+        for name, value in fitted.problem_settings.items()
+    }
+    if "epsilon" in settings:
+        settings["epsilon"] += f" (±{fitted.state.settings.epsilon:.4g} in the target)"
     shown = {
         "task": facts["task"],
         "target": facts["target"],
@@ -76,18 +80,26 @@ def model_lines(held: "TableState") -> list[str]:
         "ignored": listed(facts["ignore"]),
         "rows": f"{facts['rows']:,}" + (f" of at most {facts['window']:,}" if facts["window"] else ""),
         "sets": ", ".join(
-            f"{size:,} in {letter} ({_SETS[letter]})" for letter, size in facts["sets"].items()
+            f"{size:,} in {letter} ({SETS[letter].name})" for letter, size in facts["sets"].items()
         ),
         "kernel": ", ".join(
-            [facts["kernel"], *(f"{name} {value:.4g}" for name, value in held.state.kernel.settings.items())]
+            [kernel.name, *(f"{name} {value:.4g}" for name, value in kernel.settings.items())]
         ),
-        "C": f"{facts['C']:g}",
-        "epsilon": tube,
-        "class weights": facts["class_weight"],
+        **settings,
         "fixed ranges": listed(list(facts["ranges"])),
         "scaling": None if facts["scale"] else "off",
     }
     return aligned((name, value) for name, value in shown.items() if value)
+
+
+def report_new_model(
+    model: "TableModel", notes: list[str], as_json: bool, lines: Sequence[str] = (), **more: Any
+) -> None:
+    """Describe a model that was just fitted, with the command's own ``lines``, facts and ``notes``."""
+    fitted, outcome = model.table_state, model.outcome_
+    notes = model_notes(fitted) + notes
+    facts = model_facts(fitted) | outcome_facts(outcome) | more | {"notes": notes}
+    report(facts, [*model_lines(fitted), *outcome_lines(outcome), *lines, *notes], as_json)
 
 
 def change_facts(before: "TableState", after: "TableState") -> dict[str, Any]:
@@ -104,8 +116,8 @@ def change_facts(before: "TableState", after: "TableState") -> dict[str, Any]:
         "added": new.ids[came].tolist(),
         "forgotten": old.ids[~stayed].tolist(),
         "rows": len(now),
-        "sets_before": _sizes(was),
-        "sets": _sizes(now),
+        "sets_before": before.set_sizes,
+        "sets": after.set_sizes,
         "moves": dict(sorted(moves.items())),
         "notes": [note for note in model_notes(after) if note not in known] + _new_labels(before, after),
     }
@@ -115,8 +127,8 @@ def _new_labels(before: "TableState", after: "TableState") -> list[str]:
     """A new label is often an old one misspelt."""
     from idsvmr.io.table import shown
 
-    def labels(held: "TableState") -> dict[int, Any]:
-        return held.encoder.labels | ({-1: held.state.classes.tolist()} if held.rows.classifies else {})
+    def labels(fitted: "TableState") -> dict[int, Any]:
+        return fitted.encoder.labels | {-1: fitted.state.classes.tolist()}
 
     old = labels(before)
     new = {i: sorted(set(each) - set(old[i])) for i, each in labels(after).items() if old.get(i)}
@@ -143,16 +155,16 @@ def change_lines(facts: dict[str, Any]) -> list[str]:
     return lines + facts["notes"]
 
 
-def intake_facts(intake: "Intake") -> dict[str, int]:
-    return {name: count for name, count in intake._asdict().items() if name != "ids"}
+def outcome_facts(outcome: "BatchOutcome") -> dict[str, int]:
+    return {name: count for name, count in outcome._asdict().items() if name != "ids"}
 
 
-def intake_lines(intake: "Intake") -> list[str]:
+def outcome_lines(outcome: "BatchOutcome") -> list[str]:
     sentences = {
-        "Skipped {} without a target.": intake.without_target,
-        "Skipped {} that the model already holds.": intake.unchanged,
-        "Skipped {} from before the window.": intake.too_old,
-        "Replaced {} that had changed.": intake.replaced,
+        "Skipped {} without a target.": outcome.without_target,
+        "Skipped {} that the model already holds.": outcome.unchanged,
+        "Skipped {} from before the window.": outcome.too_old,
+        "Replaced {} that had changed.": outcome.replaced,
     }
     return [sentence.format(counted(count, "row")) for sentence, count in sentences.items() if count]
 
@@ -165,10 +177,6 @@ def say_how_read(table: "Table") -> None:
 def listed(texts: Sequence[str]) -> str:
     more = f" and {len(texts) - _MOST_LISTED:,} more" if len(texts) > _MOST_LISTED else ""
     return ", ".join(texts[:_MOST_LISTED]) + more
-
-
-def _sizes(sets: Any) -> dict[str, int]:
-    return {letter: int((sets == letter).sum()) for letter in _SETS}
 
 
 def _runs(ids: Iterable[int]) -> str:

@@ -2,18 +2,16 @@
 
 import re
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import idsvmr
 from idsvmr.cli.common.reports import listed
 from idsvmr.cli.common.terminal import say
-
-if TYPE_CHECKING:
-    from idsvmr.tables.model import TableModel
 
 _IDS = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 
-def ids_where(model: "TableModel", conditions: list[str]) -> Any:
+def ids_where(model: "idsvmr.TableModel", conditions: list[str]) -> Any:
     import numpy as np
 
     from idsvmr.io.cells import MISSING
@@ -35,7 +33,7 @@ def ids_where(model: "TableModel", conditions: list[str]) -> Any:
     return ids
 
 
-def ids_listed(model: "TableModel", listing: str) -> Any:
+def ids_listed(model: "idsvmr.TableModel", listing: str) -> Any:
     """A run may have gaps, but both its ends must be held, so that a slip cannot take all the rest."""
     import numpy as np
 

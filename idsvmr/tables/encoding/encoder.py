@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
 from idsvmr.base.declaring import declarations
+from idsvmr.base.options import Message, Option
 from idsvmr.base.text import counted, number_text
 from idsvmr.io.table import TableError, shown
+from idsvmr.model.rows import Batch
 from idsvmr.model.settings import Settings
 from idsvmr.tables.encoding.scaling import Scaling
 from idsvmr.tables.rows import Column, Labels, TableRows
@@ -41,7 +43,7 @@ class Encoder:
     columns: tuple[Column, ...]
     numbers: Scaling
     labels: dict[int, Labels]  #: sorted, by the place of each nominal input that is used
-    left_out: dict[int, int]  #: how many labels each of the others has
+    left_out: dict[int, int]  #: how many labels each nominal input has that looks like an identifier
     classifies: bool
     target_offset: float = 0.0
     target_span: float = 1.0
@@ -75,7 +77,7 @@ class Encoder:
                 X[:, start] = np.where(places < 0, 0.5, places)
             else:
                 X[:, start : start + len(labels)] = places[:, None] == np.arange(len(labels))
-            start += len(_marked(labels))
+            start += len(_with_inputs(labels))
         return X
 
     def weights(self, rows: TableRows) -> Floats:
@@ -83,6 +85,12 @@ class Encoder:
         if not self.wild_targets:
             return rows.weights
         return np.where(np.isin(rows.cells[-1], self.wild_targets), 0.0, rows.weights)
+
+    def batch(self, rows: TableRows, scale_targets: bool = False) -> Batch:
+        """Rows for the solver. Scaled targets go with C and epsilon as given, not with `solver_settings`."""
+        scaled = scale_targets and not self.classifies
+        y = (rows.y - self.target_offset) / self.target_span if scaled else rows.y
+        return Batch(self.inputs(rows), y, self.weights(rows))
 
     def solver_settings(self, settings: TableSettings) -> Settings:
         """The target stays in its own units. Scaling C and epsilon instead gives the same model, and lets
@@ -100,13 +108,17 @@ class Encoder:
 
     @property
     def width(self) -> int:
-        return max(1, len(self.numbers.places) + sum(len(_marked(each)) for each in self.labels.values()))
+        return max(
+            1, len(self.numbers.places) + sum(len(_with_inputs(each)) for each in self.labels.values())
+        )
 
     @property
     def names(self) -> list[str]:
         numeric = [self.columns[i].name for i in self.numbers.places]
         nominal = [
-            f"{self.columns[i].name}={label}" for i, each in self.labels.items() for label in _marked(each)
+            f"{self.columns[i].name}={label}"
+            for i, each in self.labels.items()
+            for label in _with_inputs(each)
         ]
         return numeric + nominal or ["(no input)"]
 
@@ -122,47 +134,52 @@ class Encoder:
     @property
     def needed(self) -> set[str]:
         """The columns that a prediction depends on."""
-        places = [*self.numbers.places[~self.numbers.idle].tolist(), *self.labels]
+        places = [*self.numbers.places[~self.numbers.constant].tolist(), *self.labels]
         return {self.columns[i].name for i in places}
 
     @property
     def notes(self) -> list[str]:
         """Sentences on what was left out."""
-        notes = [
-            f"Column {shown(self.columns[i].name)} looks like an identifier or free text, with {count:,} "
-            "labels, and is stored but not learned from; --ignore leaves it out."
-            for i, count in self.left_out.items()
-        ]
+        notes: list[str] = []
+        for i, count in self.left_out.items():
+            finding = (
+                f"Column {shown(self.columns[i].name)} looks like an identifier or free text, with {count:,}"
+            )
+            notes.append(
+                Message(
+                    finding,
+                    " labels, and is stored but not learned from; ",
+                    Option("ignore"),
+                    " leaves it out.",
+                )
+            )
         for i, wild in self.numbers.wild.items():
             notes.append(_wild_note(self.columns[self.numbers.places[i]], wild, "count as missing"))
         if self.wild_targets:
             notes.append(_wild_note(self.columns[-1], self.wild_targets, "are not learned from"))
         return notes
 
-    def doubts(self, rows: TableRows) -> list[str]:
+    def warnings_for(self, rows: TableRows) -> list[str]:
         """Sentences on cells that are unlike any held, and so may get a poor prediction."""
-        doubts = []
+        found = []
         for i, labels in self.labels.items():
             if (unseen := (_places(rows, i, labels) < 0) & (rows.codes(i) >= 0)).any():
                 example = shown(rows.labels[i][rows.codes(i)[unseen.argmax()]])
-                doubts.append(
+                found.append(
                     (i, unseen.sum(), f"a label that the model lacks, such as {example}, taken as missing")
                 )
-        far = self.numbers.count_far(rows.cells)
-        doubts += [
-            (self.numbers.places[i], far[i], "a value far outside the model's range")
-            for i in far.nonzero()[0]
-        ]
+        for i, count in zip(self.numbers.places, self.numbers.count_far(rows.cells), strict=True):
+            found.append((i, count, "a value far outside the model's range"))
         return [
-            f"Column {shown(self.columns[i].name)}: {counted(n, 'row')} with {what}." for i, n, what in doubts
+            f"Column {shown(self.columns[i].name)}: {counted(n, 'row')} with {what}."
+            for i, n, what in found
+            if n
         ]
 
     def _check_size(self, rows: int) -> None:
         if rows * self.width > MAX_INPUT_CELLS:
-            raise TableError(
-                f"{rows:,} rows of {self.width:,} inputs are past the limit of {MAX_INPUT_CELLS:,} values; "
-                "use fewer rows, or --ignore columns with many labels"
-            )
+            cause = f"{rows:,} rows of {self.width:,} inputs are past the limit of {MAX_INPUT_CELLS:,} values"
+            raise TableError(cause, "; use fewer rows, or ", Option("ignore"), " columns with many labels")
 
 
 def _fit_labels(rows: TableRows, counts: Floats) -> tuple[dict[int, Labels], dict[int, int]]:
@@ -180,17 +197,16 @@ def _fit_labels(rows: TableRows, counts: Floats) -> tuple[dict[int, Labels], dic
 
 def _check_classes(rows: TableRows) -> None:
     if len(longest := max(rows.labels[-1], key=len, default="")) > MAX_CLASS_NAME:
-        raise TableError(
-            f"the class {shown(longest)} is past the limit of {MAX_CLASS_NAME} characters; check --target"
-        )
+        cause = f"the class {shown(longest)} is past the limit of {MAX_CLASS_NAME} characters"
+        raise TableError(cause, "; check ", Option("target"))
     if (classes := len(np.unique(rows.cells[-1]))) > MAX_LABELS:
+        cause = f"the target {shown(rows.columns[-1].name)} has {classes:,} classes"
         raise TableError(
-            f"the target {shown(rows.columns[-1].name)} has {classes:,} classes, and the limit is "
-            f"{MAX_LABELS}; check --target and --task"
+            cause, f", and the limit is {MAX_LABELS}; check ", Option("target"), " and ", Option("task")
         )
 
 
-def _marked(labels: Labels) -> Labels:
+def _with_inputs(labels: Labels) -> Labels:
     """The labels that have an input of their own."""
     return labels[1:] if len(labels) == 2 else labels
 
@@ -206,7 +222,5 @@ def _wild_note(column: Column, wild: tuple[float, ...], fate: str) -> str:
         str(np.datetime64(int(each), "us"))[:10] if column.kind == "date" else number_text(each)
         for each in wild
     )
-    return (
-        f"Column {shown(column.name)}: cells of {' or '.join(texts)} lie far from the rest, so they are "
-        f"left out of its range and {fate}; --range overrides this."
-    )
+    finding = f"Column {shown(column.name)}: cells of {' or '.join(texts)} lie far from the rest, so they are"
+    return Message(finding, f" left out of its range and {fate}; ", Option("ranges"), " overrides this.")

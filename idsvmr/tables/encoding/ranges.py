@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
 
-DISTANCE = 10
-_SUSPECT_DISTANCE = 3
+DISTANCE = 10  # how many times the range of the rest a wild value lies outside it
+_SUSPECT_DISTANCE = 3  # the same, for a value of the wrong sign or of all nines
 _NINES = frozenset(float("9" * digits + end) for digits in range(3, 10) for end in ("", ".9", ".99"))
 _MOST_VALUES = 3
 _MOST_SHARE = 0.1
-_SAMPLE = 256
-_FEWEST_ROWS = 8  # above the lowest tame value, and below the highest
+_SAMPLE = 256  # rows in which `_may_have_wild` looks for a gap
+_FEWEST_ROWS = 8  # above the lowest ordinary value, and below the highest
 
 
 class Ranges(NamedTuple):
@@ -28,17 +28,17 @@ class Ranges(NamedTuple):
     wild: dict[int, tuple[float, ...]]  #: by column
 
 
-def ranges_of(cells: Floats, counts: Floats, tamed: NDArray[np.bool_]) -> Ranges:
-    """``cells`` is columns by rows. Wild values are sought in the columns that ``tamed`` marks.
+def ranges_of(cells: Floats, counts: Floats, checked: NDArray[np.bool_]) -> Ranges:
+    """``cells`` is columns by rows. Wild values are sought in the columns that ``checked`` marks.
 
     >>> ranges_of(np.array([[*range(20), -9999.0]]), np.ones(21), np.array([True]))
     Ranges(lows=array([0.]), highs=array([19.]), wild={0: (-9999.0,)})
     """
     lows, highs, wild = _least(cells), _greatest(cells), {}
-    suspects = np.flatnonzero(tamed & _may_have_wild(cells, lows, highs))
+    suspects = np.flatnonzero(checked & _may_have_wild(cells, lows, highs))
     ordered = np.sort(cells[suspects], axis=1)
     rises = ordered[:, 1:] > ordered[:, :-1]
-    for at in np.flatnonzero(np.count_nonzero(rises, axis=1) > 1).tolist():  # a flag has nothing to spare
+    for at in np.flatnonzero(np.count_nonzero(rises, axis=1) > 1).tolist():  # two values: none is wild
         i, distinct = int(suspects[at]), ordered[at, 1:][rises[at]]
         bottom = [ordered.item(at, 0), *distinct[:_MOST_VALUES].tolist()]
         top = [*distinct[: -_MOST_VALUES - 2 : -1].tolist(), bottom[0]][: len(bottom)]
@@ -65,7 +65,7 @@ def _greatest(cells: Floats) -> Floats:
 def _without_wild(
     cells: Floats, counts: Floats, bottom: list[float], top: list[float]
 ) -> tuple[float, float, tuple[float, ...]] | None:
-    """The tame ends and the wild values, if any. ``bottom`` and ``top`` list values from the ends inward."""
+    """The inner range and the wild values, if any. ``bottom`` and ``top`` run from the ends inward."""
     narrowest = top[-1] - bottom[-1]
     if top[0] - bottom[0] < (1 + _SUSPECT_DISTANCE) * narrowest and -bottom[0] not in _NINES:
         return None
@@ -74,16 +74,16 @@ def _without_wild(
         outermost = (*bottom[:below], *top[:above])
         far = all(max(low - each, each - high) > _reach(each, low) * (high - low) for each in outermost)
         if 0 < len(outermost) <= _MOST_VALUES and low < high and far:
-            tame, outer = (cells >= low) & (cells <= high), (cells < low) | (cells > high)
-            rare = counts[outer].sum() <= max(1, _MOST_SHARE * counts[tame | outer].sum())
-            spread = min(counts[tame & (cells > low)].sum(), counts[tame & (cells < high)].sum())
+            inner, outer = (cells >= low) & (cells <= high), (cells < low) | (cells > high)
+            rare = counts[outer].sum() <= max(1, _MOST_SHARE * counts[inner | outer].sum())
+            spread = min(counts[inner & (cells > low)].sum(), counts[inner & (cells < high)].sum())
             if (rare and spread >= _FEWEST_ROWS) or all(-each in _NINES for each in outermost):
                 return low, high, outermost
     return None
 
 
 def _reach(value: float, low: float) -> float:
-    """How many ranges from the rest, which starts at ``low``, this value can lie and yet be tame."""
+    """How many ranges from the rest, which starts at ``low``, this value can lie and not be wild."""
     wrong_sign = value < 0 <= low  # a long tail does not explain a negative count or price
     if -value in _NINES:
         return 0 if wrong_sign else 1

@@ -16,32 +16,30 @@ from idsvmr.tables.settings import TableSettings
 
 
 class Scaling(NamedTuple):
-    """Each array has an entry for each of some columns."""
+    """A cell is encoded as (cell - offset) / span. Each array has an entry for each column in ``places``."""
 
     places: NDArray[np.intp]  #: among all the columns
-    scaled: NDArray[np.bool_]
+    scaled: NDArray[np.bool_]  #: dates always are, since they have no natural unit
     offsets: Floats
     spans: Floats
-    fills: Floats  #: as encoded
-    idle: NDArray[np.bool_]  #: has no values, or one that scales to 0: the input is 0 whatever the cell
+    fills: Floats  #: the encoded value of a missing cell
+    constant: NDArray[np.bool_]  #: the input is 0 whatever the cell: no value is held, or only one
     wild: dict[int, tuple[float, ...]]  #: by position in these arrays
 
     @classmethod
     def fit(cls, rows: TableRows, counts: Floats, settings: TableSettings) -> "Scaling":
-        """Cover every column that is not nominal, but for a class."""
+        """For the numeric and date inputs, and then a numeric target. ``counts`` weigh the rows."""
         places = [
             i for i, (_, kind, role) in enumerate(rows.columns) if kind != "nominal" and role != "class"
         ]
         columns = [rows.columns[i] for i in places]
-        scaled = np.array(
-            [settings.scale or each.kind == "date" for each in columns], bool
-        )  # dates have no unit
+        scaled = np.array([settings.scale or each.kind == "date" for each in columns], bool)
         lows, highs, wild = _ranges(rows.cells[places], counts, scaled, columns, settings)
         varies, known = highs > lows, ~np.isnan(lows)
-        idle = ~np.where(scaled, varies, known)
+        constant = ~np.where(scaled, varies, known)
         offsets, spans = np.where(scaled & known, lows, 0.0), np.where(scaled & varies, highs - lows, 1.0)
-        fills = np.where(idle, 0.0, np.where(scaled, 0.5, (lows + highs) / 2))
-        return cls(np.array(places, np.intp), scaled, offsets, spans, fills, idle, wild)
+        fills = np.where(constant, 0.0, np.where(scaled, 0.5, (lows + highs) / 2))
+        return cls(np.array(places, np.intp), scaled, offsets, spans, fills, constant, wild)
 
     def without_last(self) -> "Scaling":
         wild = {i: values for i, values in self.wild.items() if i < len(self.places) - 1}
@@ -54,7 +52,7 @@ class Scaling(NamedTuple):
             values[i, np.isin(values[i], wild)] = np.nan
         values -= self.offsets[:, None]
         values /= self.spans[:, None]
-        np.copyto(values, self.fills[:, None], where=np.isnan(values) | self.idle[:, None])
+        np.copyto(values, self.fills[:, None], where=np.isnan(values) | self.constant[:, None])
         return values
 
     def count_far(self, cells: Floats) -> NDArray[np.intp]:
@@ -74,9 +72,9 @@ def _ranges(
         names.index(find(name, names, "the numeric part of the table")): ends
         for name, ends in settings.ranges.items()
     }
-    tamed = scaled.copy()
-    tamed[list(fixed)] = False
-    ranges = ranges_of(cells, counts, tamed)
+    checked = scaled.copy()
+    checked[list(fixed)] = False
+    ranges = ranges_of(cells, counts, checked)
     for i, ends in fixed.items():
         ranges.lows[i], ranges.highs[i] = ends
     return ranges

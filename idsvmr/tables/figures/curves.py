@@ -1,24 +1,27 @@
 """The validation curves of a search."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from idsvmr.base import plots
 from idsvmr.tables.tuning.search import Search
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _CLOSE_UP = 1.6  # times the lowest error: the top of epsilon's panel, where differences are small
+# By task: the error's name, the baseline's, and whether the error is a share.
+_WORDING = {
+    "regression": ("RMSE of {}", "mean", False),
+    "classification": ("wrong labels", "commonest\nclass", True),
+}
 _TITLES = {"gamma": "each gamma, at its best epsilon", "epsilon": "each epsilon, at the best gamma"}
 
 
-def validation_curves(found: Search) -> "Figure":
+def validation_curves(found: Search) -> Figure:
     """The error along C: for each gamma at its best epsilon, and for each epsilon at the best gamma."""
-    from matplotlib.figure import Figure
-
     gammas, epsilons, _ = found.errors.shape
     panels = ["gamma"] * (gammas > 1 or epsilons == 1) + ["epsilon"] * (epsilons > 1)
     figure = Figure(figsize=(2.5 + 4.5 * len(panels), 4.6), dpi=110, layout="constrained")
@@ -40,11 +43,9 @@ def _curves(found: Search, name: str) -> tuple[Any, float]:
     return found.errors[np.arange(len(lowest)), lowest.argmin(axis=1)], max(found.baseline, found.error)
 
 
-def _draw(axes: "Axes", found: Search, name: str, curves: Any, top: float) -> None:
-    from matplotlib import colormaps
-    from matplotlib.ticker import PercentFormatter
-
+def _draw(axes: Axes, found: Search, name: str, curves: Any, top: float) -> None:
     colours = colormaps["viridis" if name == "gamma" else "plasma"](np.linspace(0, 0.88, len(curves)))
+    measure, guess, is_share = _WORDING[found.task]
     margin = (top - found.error) / 12
     for value, curve, colour in zip(found.grid[name], curves, colours, strict=True):
         unseen = margin > 0 and not (curve <= top + margin).any()
@@ -52,15 +53,13 @@ def _draw(axes: "Axes", found: Search, name: str, curves: Any, top: float) -> No
         width = 2.4 if value == found.chosen.get(name) else 1.1
         axes.plot(found.grid["C"], curve, ".-", color=colour, linewidth=width, markersize=4, label=label)
     if found.baseline <= top:
-        guess = "commonest\nclass" if found.classifies else "mean"
         axes.axhline(found.baseline, color=plots.INK, linestyle=":", linewidth=1, label=guess)
     axes.plot(found.chosen["C"], found.error, "*", color="white", mec=plots.INK, ms=15, label="best")
     if margin > 0:
         axes.set_ylim(found.error - margin, top + margin)
-    measure = "wrong labels" if found.classifies else f"RMSE of {plots.plain(found.target)}"
-    axes.set(xscale="log", xlabel="C", ylabel=measure)
+    axes.set(xscale="log", xlabel="C", ylabel=measure.format(plots.plain(found.target)))
     axes.xaxis.set_major_formatter("{x:g}")
-    if found.classifies:
+    if is_share:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     title = name if name in found.searched else None
     axes.legend(title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

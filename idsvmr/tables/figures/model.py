@@ -1,45 +1,44 @@
 """A picture of a table model, in the table's own units."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
+from matplotlib import dates
+from matplotlib.figure import Figure
 
 from idsvmr.base import plots
 from idsvmr.base.arrays import Floats
 from idsvmr.base.text import label_text
 from idsvmr.tables.state import TableState
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
+_SYMBOLS = {"epsilon": "ε"}
 _DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
 _MOST_COUNTED = 10  # classes, past which the counts would hide the marks
 
 
-def figure_of(held: TableState) -> "Figure":
+def figure_of(fitted: TableState) -> Figure:
     """The tube or the surface, for one or two inputs; else predicted against actual."""
-    picture = _Picture(held)
-    inputs = held.encoder.width
-    if held.rows.classifies:
-        draw = {1: picture.steps, 2: picture.regions}.get(inputs, picture.confusion)
-    else:
-        draw = {1: picture.tube, 2: picture.surface}.get(inputs, picture.against_actual)
-    draw()
+    picture = _Picture(fitted)
+    for_one, for_two, for_more = {
+        "regression": (picture.tube, picture.surface, picture.against_actual),
+        "classification": (picture.steps, picture.regions, picture.confusion),
+    }[fitted.rows.task]
+    {1: for_one, 2: for_two}.get(fitted.encoder.width, for_more)()
     return picture.finished()
 
 
 class _Picture:
     """Shows the rows that are learned from."""
 
-    def __init__(self, held: TableState) -> None:
-        self.held, self.state, self.axes = held, held.state, plots.new_axes()
+    def __init__(self, fitted: TableState) -> None:
+        self.fitted, self.state, self.axes = fitted, fitted.state, plots.new_axes()
         learned = self.state.weights > 0
         self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
-        self.state.predict(self.X[:1])  # an empty model says so
-        self.target = plots.plain(held.rows.columns[-1].name)
-        self.classes = self.state.classes if held.rows.classifies else np.empty(0)
+        self.state.predict(self.X[:1])  # raises if the model is empty
+        self.target = plots.plain(fitted.rows.columns[-1].name)
+        self.classes = self.state.classes
         self.names = [label_text(label) for label in self.classes.tolist()]
 
     def tube(self) -> None:
@@ -53,7 +52,7 @@ class _Picture:
     def surface(self) -> None:
         x, y, mesh = self._mesh(120)
         plots.surface(
-            self.axes, x, y, self.state.predict(mesh).reshape(len(y), -1), self.held.rows.columns[-1].name
+            self.axes, x, y, self.state.predict(mesh).reshape(len(y), -1), self.fitted.rows.columns[-1].name
         )
         plots.points(self.axes, self._along(0, self.X[:, 0]), self._along(1, self.X[:, 1]), self.sets)
 
@@ -91,13 +90,17 @@ class _Picture:
             self.axes.set_xticklabels(map(plots.plain, self.names), rotation=30, ha="right")
         self.names = []  # the colours are the sets'
 
-    def finished(self) -> "Figure":
-        settings, axes = self.held.settings, self.axes
-        plots.legend(axes, self.sets, self.names)
-        tube = "" if self.held.rows.classifies else f", ε = {settings.epsilon:g}"
-        gamma = f", γ = {self.state.gamma:.3g}" if "gamma" in self.state.kernel.settings else ""
-        axes.set_title(f"{self.target}: {settings.kernel} kernel, C = {settings.C:g}{tube}{gamma}")
-        return _figure(axes)
+    def finished(self) -> Figure:
+        shown = self.fitted.problem_settings
+        parts = [
+            f"{_SYMBOLS.get(name, name)} = {value:g}"
+            for name, value in shown.items()
+            if isinstance(value, Real)
+        ]
+        parts += [f"γ = {self.state.gamma:.3g}"] * ("gamma" in self.state.kernel.settings)
+        plots.legend(self.axes, self.sets, self.names)
+        self.axes.set_title(f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}")
+        return cast(Figure, self.axes.figure)
 
     def _grid(self, i: int, count: int) -> Floats:
         low, high = self.X[:, i].min(), self.X[:, i].max()
@@ -109,24 +112,22 @@ class _Picture:
         return self._along(0, x), self._along(1, y), np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
 
     def _along(self, i: int, values: Floats) -> Floats:
-        """Give axis ``i`` to input ``i``, and return encoded values as places on it."""
-        encoder, axis = self.held.encoder, (self.axes.xaxis, self.axes.yaxis)[i]
+        """Label axis ``i`` for input ``i``, and turn that input's encoded values into coordinates on it."""
+        encoder, axis = self.fitted.encoder, (self.axes.xaxis, self.axes.yaxis)[i]
         if i >= len(encoder.numbers.places) and encoder.labels:
             return self._along_labels(axis, i - len(encoder.numbers.places), values)
         axis.set_label_text(plots.plain(encoder.names[i]))
         values = encoder.offsets[i] + encoder.spans[i] * values
         if (encoder.names[i], "date", "input") not in encoder.columns:
             return values
-        from matplotlib import dates
-
         axis.set_major_locator(locator := dates.AutoDateLocator())
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))
         return values / _DAY
 
     def _along_labels(self, axis: Any, which: int, values: Floats) -> Floats:
-        """With so few inputs, a nominal column is a single one: it has one label, or two."""
-        column, labels = list(self.held.encoder.labels.items())[which]
-        axis.set_label_text(plots.plain(self.held.rows.columns[column].name))
+        """A nominal column that is drawn has one label or two: with more, it would be three inputs."""
+        column, labels = list(self.fitted.encoder.labels.items())[which]
+        axis.set_label_text(plots.plain(self.fitted.rows.columns[column].name))
         axis.set_ticks([0, 1][-len(labels) :], map(plots.plain, labels))
         return values
 
@@ -140,9 +141,3 @@ class _Picture:
 
 def _jittered(indices: Any, seed: int) -> Floats:
     return indices + np.random.default_rng(seed).uniform(-0.3, 0.3, len(indices))
-
-
-def _figure(axes: "Axes") -> "Figure":
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    return figure

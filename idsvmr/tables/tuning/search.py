@@ -23,25 +23,25 @@ AXES = ("gamma", "epsilon", "C")
 MOST_ROWS = 2000
 
 _FINALISTS = 3  # the values of gamma that are tried with every epsilon
-# Half-decades on either side of a typical gamma. A polynomial has it to a power, and so needs fewer.
+# Half-decades on either side of a typical gamma. A polynomial raises gamma to a power, so needs fewer.
 _GAMMA_REACH, _POLYNOMIAL_REACH = 4, 2
-_RARE = 0.25  # a class is rare in a sample below this part of an equal share
+_RARE = 0.25  # a sample gives each class at least this part of an equal share, if it has the rows
 _TIE = 1e-7  # errors that differ by less than this share differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """What `search` found."""
+    """What `search` found. ``given`` are the settings that it started from."""
 
     given: TableSettings
     target: str
-    classifies: bool
+    task: str
     searched: tuple[str, ...]  #: those of `AXES` that matter to this task and kernel
     grid: Grid  #: the values of each of `AXES`, ascending; one that is not searched has its given value
     errors: Floats  #: along `AXES`: RMSE in the target's units, or the share of wrong labels; NaN if skipped
     baseline: float  #: the error of always predicting the mean, or the commonest class
-    rows: int  #: that were used
-    usable: int  #: that could have been
+    rows: int  #: how many rows were cross-validated
+    usable: int  #: how many there were before sampling
     folds: int
 
     @cached_property
@@ -117,7 +117,7 @@ def search(
     return Search(
         given=settings,
         target=rows.columns[-1].name,
-        classifies=rows.classifies,
+        task=rows.task,
         searched=tuple(searched),
         grid=values,
         errors=errors,
@@ -169,7 +169,7 @@ def default_grid(rows: TableRows, settings: TableSettings) -> Grid:
         reach = _POLYNOMIAL_REACH if kernel.polynomial else _GAMMA_REACH
         distance = 2 * encoder.inputs(rows).var(axis=0).sum()
         grid["gamma"] = _series((1, 3), round(-2 * math.log10(distance or 1)) - reach, 2 * reach + 1)
-    if not rows.classifies:
+    if "epsilon" in encoder.solver_settings(settings).parameters:
         grid["epsilon"] = _series((1, 3), 2 * decade - 5, 5)  # 0.003 to 0.3, likewise
     return grid
 
@@ -185,21 +185,20 @@ def _series(digits: tuple[int, ...], first: int, count: int) -> list[float]:
 
 
 def _checked_grid(rows: TableRows, settings: TableSettings, given: Mapping[str, Sequence[Any]]) -> Grid:
-    default, encoder = default_grid(rows, settings), Encoder.fit(rows, settings)
-    encoder.solver_settings(settings)  # raises if a setting is not valid
+    default = default_grid(rows, settings)
     for name, values in given.items():
         if name not in default:
             raise TableError(f"{name} cannot be tuned here; this model has {' and '.join(default)} to tune")
         if not len(values) or (len(values) > 1 and any(isinstance(value, str) for value in values)):
             raise TableError(f"{name} needs one value, or several numbers, not {list(values)}")
         for value in values:
-            encoder.solver_settings(replace(settings, **{name: value}))
+            replace(settings, **{name: value})  # raises if the value is not valid
     return default | {name: list(values) for name, values in given.items()}
 
 
 def usable_rows(rows: TableRows, settings: TableSettings) -> TableRows:
     """The rows that a model would learn from."""
-    rows = rows.labelled().take(slice(-(settings.window or 0), None))
+    rows = rows.labelled().newest(settings.window)
     rows = rows.take(Encoder.fit(rows, settings).weights(rows) > 0)
     if len(rows) < 2:
         raise TableError(f"tuning needs at least 2 rows with a target and a weight, not {len(rows)}")

@@ -15,6 +15,7 @@ from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
 
+_MEASURES = {"regression": RMSE, "classification": ERROR_RATE}
 _FEW_ROWS = 500  # up to which there are ten folds, and beyond which five
 
 
@@ -26,14 +27,13 @@ class TableFolds:
     """Every row must have a target and a weight."""
 
     def __init__(self, rows: TableRows, settings: TableSettings, count: int | None) -> None:
-        self.measure, self.folds = ERROR_RATE if rows.classifies else RMSE, []
+        self.measure, self.folds = _MEASURES[rows.task], []
         self.settings = replace(settings, window=None, n_jobs=1)
         weights = _training_weights(rows, self.settings)
         for train, test in splits(rows, count):
-            encoder = Encoder.fit(taken := rows.take(train), settings)
-            training = Batch(encoder.inputs(taken), taken.y, encoder.weights(taken))
+            encoder = Encoder.fit(training := rows.take(train), settings)
             tested = Batch(encoder.inputs(rows.take(test)), rows.y[test], weights[test])
-            self.folds.append((encoder, training, tested))
+            self.folds.append((encoder, encoder.batch(training), tested))
         self.baseline = float(self.measure.baseline(rows.y, weights / weights.sum()))
 
     def curve(self, changes: dict[str, Any], Cs: list[float], **options: Any) -> Floats:

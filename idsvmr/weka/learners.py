@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from idsvmr.base.options import Option
 from idsvmr.tables.settings import Task
 from idsvmr.weka.java import WekaError, message_of
 
@@ -20,7 +21,7 @@ _SEARCHES = {
 _TUNERS = ("CVParameterSelection", "GridSearch", "MultiSearch")
 
 
-def line_up(task: Task, specs: Sequence[str], tune: bool) -> list[Any]:
+def compared_learners(task: Task, specs: Sequence[str], tune: bool) -> list[Any]:
     """Our learner, then those specified, or else the standard rivals. Each is a Java object."""
     standard = [_FUNCTIONS + spec for spec in _STANDARD[task]]
     learners = [learner_of(spec) for spec in (standard[:1] + list(specs) if specs else standard)]
@@ -47,12 +48,12 @@ def learner_of(spec: str) -> Any:
 
     try:
         if not (words := list(JClass("weka.core.Utils").splitOptions(spec))):
-            raise WekaError("--learner takes a Weka learner's name, and then its options")
+            raise WekaError(Option("learner"), " takes a Weka learner's name, and then its options")
         return JClass("weka.classifiers.AbstractClassifier").forName(words[0], words[1:])
     except JClass("java.lang.ClassNotFoundException"):
-        raise WekaError(f"--learner {spec!r}: Weka has no learner of that name") from None
+        raise WekaError(Option("learner"), f" {spec!r}: Weka has no learner of that name") from None
     except JException as error:
-        raise WekaError(f"--learner {spec!r}: {message_of(error)}") from None
+        raise WekaError(Option("learner"), f" {spec!r}: {message_of(error)}") from None
 
 
 def _check_suits(learner: Any, task: Task) -> None:
@@ -60,7 +61,7 @@ def _check_suits(learner: Any, task: Task) -> None:
     from jpype import JClass
 
     kinds = JClass("weka.core.Capabilities$Capability")
-    wanted = kinds.NUMERIC_CLASS if task == "regression" else kinds.BINARY_CLASS
+    wanted = {"regression": kinds.NUMERIC_CLASS, "classification": kinds.BINARY_CLASS}[task]
     if not learner.getCapabilities().handles(wanted):
         raise WekaError(f"{name_of(learner)} cannot do {task}, which is what the data's target calls for")
 
@@ -76,8 +77,9 @@ def _tuned(learner: Any) -> Any:
             search.addCVParameter(parameter)
         return search
     elif name not in _TUNERS:
+        search = f'CVParameterSelection -P "OPTION FROM TO STEPS" -W {learner.getClass().getName()}'
+        cause = f" has no search for {name}, so the comparison would be unfair: leave out "
         raise WekaError(
-            f"--tune has no search for {name}, so the comparison would be unfair: leave out --tune, or give "
-            f"--learner 'CVParameterSelection -P \"OPTION FROM TO STEPS\" -W {learner.getClass().getName()}'"
+            Option("tune"), cause, Option("tune"), ", or give ", Option("learner"), f" '{search}'"
         )
     return learner

@@ -10,7 +10,7 @@ from typer import Option
 from idsvmr.base.text import counted
 from idsvmr.cli.common.terminal import require, say
 
-_ALL = -1
+_ALL = -1  # joblib's n_jobs for every worker
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Workers:
     ] = None
 
     @contextmanager
-    def engaged(self) -> Iterator[int]:
+    def in_use(self) -> Iterator[int]:
         """Point joblib at the workers, and yield the `n_jobs` to give it."""
         if self.scheduler is None:
             yield self.jobs or _ALL
