@@ -24,7 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, collecting takes 
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
     for output in (sys.stdout, sys.stderr):
         output.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

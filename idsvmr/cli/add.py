@@ -5,7 +5,7 @@ from typer import Option
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.options import Data, Json, Model, Reading
-from idsvmr.cli.common.terminal import report, say
+from idsvmr.cli.common.terminal import say
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
@@ -36,9 +36,9 @@ def add(
             _check_no_repeat(model, table)
         model.partial_fit(table)
     _say_unknown_columns(model, table)
-    facts = reports.change_facts(before, model.table_state) | reports.outcome_facts(model.outcome_)
-    nothing = [] if facts["added"] else ["Added no rows."]
-    report(facts, reports.outcome_lines(model.outcome_) + nothing + reports.change_lines(facts), as_json)
+    counts, lines = reports.outcome_of(model)
+    nothing = [] if model.outcome_.ids else ["Added no rows."]
+    reports.report_change(before, model.table_state, as_json, *lines, *nothing, **counts)
 
 
 def _check_no_repeat(model: "TableModel", table: "Table") -> None:

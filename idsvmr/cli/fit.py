@@ -29,7 +29,8 @@ def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_jso
     with working(model):
         model.fit(table)
     model.save(output)
-    reports.report_new_model(model, _hints(model, fitting), as_json)
+    counts, lines = reports.outcome_of(model)
+    reports.report_model(model.table_state, as_json, *lines, notes=_hints(model, fitting), **counts)
 
 
 def _hints(model: "idsvmr.TableModel", fitting: Fitting) -> list[str]:

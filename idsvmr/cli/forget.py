@@ -6,7 +6,6 @@ from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.options import Json, Model, Reading, Where
 from idsvmr.cli.common.selecting import ids_listed, ids_where
-from idsvmr.cli.common.terminal import report
 
 
 def forget(
@@ -37,5 +36,4 @@ def forget(
             model.forget(model.ids_of(reading.read(rows, model.kinds([key] if key else None))))
         else:
             model.forget(ids_where(model, where) if where else ids_listed(model, ",".join(ids or ())))
-    facts = reports.change_facts(before, model.table_state)
-    report(facts, reports.change_lines(facts), as_json)
+    reports.report_change(before, model.table_state, as_json)

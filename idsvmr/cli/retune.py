@@ -5,7 +5,6 @@ from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Json, Model, SettingOptions
-from idsvmr.cli.common.terminal import report
 
 
 def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
@@ -24,12 +23,9 @@ def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
         if foreign := settings.keys() - before.state.settings.parameters.keys():
             raise ValueError(f"a model for {before.state.settings.task} has no {flag(min(foreign))}")
         model.retune(**settings)
-    facts = reports.change_facts(before, model.table_state) | settings
-    changes = [
-        f"{name}: {_text(getattr(before.settings, name))} -> {_text(value)}"
-        for name, value in settings.items()
-    ]
-    report(facts, changes + reports.change_lines(facts), as_json)
+    old = vars(before.settings)
+    changes = (f"{name}: {_text(old[name])} -> {_text(value)}" for name, value in settings.items())
+    reports.report_change(before, model.table_state, as_json, *changes, **settings)
 
 
 def _text(setting: str | float | None) -> str:

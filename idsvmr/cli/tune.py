@@ -18,6 +18,7 @@ from idsvmr.tables.settings import TableSettings
 if TYPE_CHECKING:
     from idsvmr.tables.tuning.search import Search
 
+_REPORTED = ("error", "baseline", "edges", "rows", "folds", "grid", "tried")  # of a `Search`, in JSON
 _Plot = Annotated[
     Path | None,
     Option(metavar="FIGURE", help="Where to draw the validation curves; by default NAME.tuning.png."),
@@ -46,11 +47,8 @@ class _SearchOptions(Fitting):
         return replace(self, C=None, epsilon=None, gamma=None).settings()
 
     def grid(self) -> dict[str, list[Any]]:
-        return {
-            name: _listed(name, text)
-            for name in ("C", "gamma", "epsilon")
-            if (text := getattr(self, name)) is not None
-        }
+        given = {name: getattr(self, name) for name in ("C", "gamma", "epsilon")}
+        return {name: _listed(name, text) for name, text in given.items() if text is not None}
 
 
 def tune(
@@ -103,12 +101,10 @@ def tune(
             model.fit(table)
     model.save(output)
     plots.save(validation_curves(found), plot)
-    facts = {
-        name: getattr(found, name)
-        for name in ("error", "baseline", "edges", "rows", "folds", "grid", "tried")
-    }
-    lines = ["", *_lines(found), f"The validation curves are in {plot}."]
-    reports.report_new_model(model, _advice(found), as_json, lines, search=facts, figure=str(plot))
+    counts, lines = reports.outcome_of(model)
+    facts = counts | {"search": {name: getattr(found, name) for name in _REPORTED}, "figure": str(plot)}
+    lines += ["", *_lines(found), f"The validation curves are in {plot}."]
+    reports.report_model(model.table_state, as_json, *lines, notes=_advice(found), **facts)
 
 
 def _listed(name: str, text: str) -> list[Any]:

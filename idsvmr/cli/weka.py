@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -181,7 +181,9 @@ def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
     from idsvmr.weka import datasets, java
     from idsvmr.weka.experiment import Experiment
 
-    folder = _new_folder(setup.output)
+    folder = setup.output or next(filterfalse(Path.exists, map(Path, _numbered("weka-experiment"))))
+    if folder.exists() and any(folder.iterdir()):  # earlier results are never written over
+        raise ValueError(f"{folder} is not empty; name a new folder")
     tables: dict[str, Table] = {} if paths else {"diabetes": datasets.diabetes()}
     for path in paths:
         name = next(name for name in _numbered(datasets.name_of(path)) if name not in tables)
@@ -197,12 +199,3 @@ def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
 
 def _numbered(name: str) -> Iterator[str]:
     return (name if number == 1 else f"{name}-{number}" for number in count(1))
-
-
-def _new_folder(named: Path | None) -> Path:
-    """Earlier results are never written over."""
-    if named is None:
-        return next(Path(name) for name in _numbered("weka-experiment") if not Path(name).exists())
-    if named.exists() and any(named.iterdir()):
-        raise ValueError(f"{named} is not empty; name a new folder")
-    return named

@@ -73,9 +73,7 @@ def _fetch(source: Source) -> pd.DataFrame:
     try:
         found = fetch_openml(source.openml, version=1, as_frame=True, n_retries=1)
     except (OSError, HTTPException) as error:
-        raise OptionError(
-            f"could not get {source.openml!r} from OpenML ({error}). To work offline, put {source.stem}.arff "
-            "and the other sets in a folder, each with its target last, and name the folder with ",
-            Option("folder"),
-        ) from None
+        advice = f"put {source.stem}.arff and the other sets in a folder, each with its target last"
+        cause = f"could not get {source.openml!r} from OpenML ({error}). To work offline, {advice}"
+        raise OptionError(cause, ", and name the folder with ", Option("folder")) from None
     return pd.concat([found.data, found.target], axis="columns")

@@ -86,7 +86,7 @@ class Stream:
 
     @contextmanager
     def saving(self, path: storage.FilePath, checksum: bytes | None, seconds: float) -> Iterator[None]:
-        """Save now and then, even while no rows come, and at the end however it comes about.
+        """Save now and then, even while no rows come, and on leaving, even by an error.
 
         ``checksum`` is that of the file from which the model was loaded, if any.
         """
@@ -118,7 +118,7 @@ class Stream:
             self._checksum, self._unsaved = storage.checksum(path), deque(maxlen=self.model.settings.window)
 
     def _merged(self, theirs: TableModel) -> TableModel:
-        """Another command has changed the file. Its change stands, and our new rows come after it."""
+        """Another command has changed the file. Keep its model, and add our unsaved rows to it."""
         if theirs.schema.names != self.model.schema.names or theirs.rows.task != self.model.rows.task:
             raise TableError("the model was replaced by one with other columns, and is left as it is")
         for row in self._unsaved or ():

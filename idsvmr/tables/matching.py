@@ -1,6 +1,6 @@
 """Find held rows: by a value, by their key, or by all that they hold. Results are positions."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,6 @@ Places = NDArray[np.intp]
 
 LONG_RUN = 10  # so many distinct rows in the same order are no coincidence
 _SHORTEST_RETRY = 3  # rows that a file must share with the end of the model to look like a retry
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / the golden ratio, as in Fibonacci hashing
-
-
-class Merge(NamedTuple):
-    """How a table's rows compare with the held rows that have the same keys."""
-
-    fresh: NDArray[np.bool_]  #: marks its rows that are new or changed
-    replaced: Places  #: the held rows that have changed
-    too_old: int  #: how many of its rows have already passed through the window
 
 
 def having(rows: TableRows, name: str, value: Any) -> NDArray[np.bool_]:
@@ -73,7 +64,8 @@ def check_keys(rows: TableRows, key: int, data: object) -> None:
         )
 
 
-def merge(held: TableRows, new: TableRows, key: int, window: int | None) -> Merge:
+def merge(held: TableRows, new: TableRows, key: int, window: int | None) -> tuple[Any, Places, int]:
+    """By key: a mask of the new rows to learn, the held rows that they replace, and how many are too old."""
     both = held.joined(new)
     matches = _places_by_key(both.codes(key), len(held))
     known = (matches >= 0).nonzero()[0]
@@ -84,7 +76,7 @@ def merge(held: TableRows, new: TableRows, key: int, window: int | None) -> Merg
     fresh[known[same]] = False
     too_old = np.flatnonzero(matches[: _window_start(matches, len(held), window)] < 0)
     fresh[too_old] = False
-    return Merge(fresh, matches[known[~same]], len(too_old))
+    return fresh, matches[known[~same]], len(too_old)
 
 
 def _window_start(matches: Places, held: int, window: int | None) -> int:
@@ -123,7 +115,7 @@ def repeated_run(held: TableRows, new: TableRows) -> int | None:
     if shared < LONG_RUN:
         return None
     my_runs, their_runs = (sliding_window_view(each, LONG_RUN) for each in (mine, theirs))
-    starts = pd.Index(_hashes(their_runs.T)).isin(_hashes(my_runs.T)).nonzero()[0]
+    starts = pd.Index(_row_hashes(their_runs)).isin(_row_hashes(my_runs)).nonzero()[0]
     varied = np.diff(np.sort(their_runs[starts]), axis=1).all(axis=1)
     return int(starts[varied.argmax()]) if varied.any() else None
 
@@ -137,11 +129,8 @@ def _places_by_key(codes: Places, count: int) -> Places:
 
 def _fingerprints(rows: TableRows) -> NDArray[np.uint64]:
     # 0 and -0 are one value, and so are all NaNs.
-    return _hashes([np.where(np.isnan(cells), np.nan, cells + 0.0) for cells in rows.cells])
+    return _row_hashes(np.where(np.isnan(rows.cells), np.nan, rows.cells + 0.0).T)
 
 
-def _hashes(columns: Any) -> NDArray[np.uint64]:
-    hashes = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        hashes = hashes * _HASH_FACTOR + pd.util.hash_array(column)
-    return hashes
+def _row_hashes(matrix: NDArray[Any]) -> NDArray[np.uint64]:
+    return pd.util.hash_pandas_object(pd.DataFrame(matrix), index=False).to_numpy()

@@ -30,7 +30,7 @@ from idsvmr.tables.schema import Schema, blank_inputs, place
 from idsvmr.tables.settings import ROLES, TableSettings
 from idsvmr.tables.state import TableState
 
-_DEFAULTS = vars(TableSettings())
+DEFAULTS = vars(TableSettings())
 
 
 class BatchOutcome(NamedTuple):
@@ -252,16 +252,14 @@ class TableModel:
 
     @classmethod
     def from_record(cls, record: storage.Record) -> Self:
-        return cls.of(records.from_record(record))
-
-    @classmethod
-    def of(cls, current: TableState) -> Self:
         model = cls()
-        model._table_state = current
+        model._table_state = records.from_record(record)
         return model
 
     def __copy__(self) -> Self:
-        return self.of(self._table_state) if self._table_state else type(self)(**asdict(self.settings))
+        model = type(self)(**vars(self.settings))
+        model._table_state = self._table_state
+        return model
 
     def __getstate__(self) -> Any:
         return self.dumps() if self._table_state else asdict(self.settings)
@@ -274,9 +272,7 @@ class TableModel:
         vars(self).update(vars(model))
 
     def __repr__(self) -> str:
-        changed = (
-            f"{name}={value!r}" for name, value in vars(self.settings).items() if value != _DEFAULTS[name]
-        )
+        changed = (f"{name}={each!r}" for name, each in vars(self.settings).items() if each != DEFAULTS[name])
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _empty(self, data: Data | TableRows) -> TableState:
@@ -292,10 +288,8 @@ class TableModel:
             rows, unchanged = rows.take(fresh), int((~fresh).sum()) - too_old
         after = current.updated(self._learner, forget=replaced, add=rows)
         ids = range(current.state.next_id, after.state.next_id)
-        self._table_state, self.outcome_ = (
-            after,
-            BatchOutcome(ids, without_target, unchanged, len(replaced), too_old),
-        )
+        outcome = BatchOutcome(ids, without_target, unchanged, len(replaced), too_old)
+        self._table_state, self.outcome_ = after, outcome
         return self
 
 
@@ -314,8 +308,7 @@ def _check_learnable(rows: TableRows) -> None:
     if not rows:
         raise TableError("the table has no rows")
     if not rows.has_target.any():
-        raise TableError(
-            f"no row has a value for the target {target}; name another column with ", Option("target")
-        )
+        cause = f"no row has a value for the target {target}"
+        raise TableError(cause, "; name another column with ", Option("target"))
     if not rows.weights[rows.has_target].any():
         raise TableError(f"no row has both a weight and a value for {target}")

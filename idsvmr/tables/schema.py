@@ -1,7 +1,7 @@
 """Which columns a model has and what each is for, and how a later table is matched to them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,8 @@ from idsvmr.tables.rows import Column, Labels, TableRows
 from idsvmr.tables.settings import TableSettings, Task
 
 MAX_LABELS = 200  # of an input, and of the target
-_ROWS_TO_SHOW_TWO_CLASSES = 10
-_NAMES_SHOWN = 12
+_ROWS_TO_SHOW_TWO_CLASSES = 10  # in fewer rows, a quantity may well take only the values 0 and 1
+_NAMES_SHOWN = 12  # in an error
 _FEW_LABELS = 20  # so few never look like an identifier
 
 
@@ -63,15 +63,6 @@ class Schema:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
-
-    def adapted(self, data: Data, held: TableRows) -> "Schema":
-        """The schema for ``data``. An input that is blank in all ``held`` rows takes its kind from there."""
-        if not (blank := blank_inputs(held)):
-            return self
-        values, columns = columns_of(data), list(self.columns)
-        for i in blank:
-            columns[i] = columns[i]._replace(kind=kind_of(values[find(columns[i].name, values)]))
-        return replace(self, columns=tuple(columns))
 
     def rows(
         self, data: Data, weights: ArrayLike | None = None, only: Collection[str] | None = None

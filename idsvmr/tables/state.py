@@ -12,14 +12,15 @@ from idsvmr.kernels.definitions import Kernel
 from idsvmr.model.learner import Learner
 from idsvmr.model.rows import Amendment, checked_weights
 from idsvmr.model.state import State
-from idsvmr.tables.conversion import Data
+from idsvmr.tables.conversion import Data, columns_of, kind_of
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.schema import Schema
+from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
 
 _SPARE_LABELS = 100  # unused labels that a column may always keep, so that pruning is rare
-_NOT_OF_THE_PROBLEM = ("kernel", *Kernel._fields, "window", "cache_size", "n_jobs")
+# Reports show the kernel and the window in their own way, and the last two do not affect the model.
+_SHOWN_APART = ("kernel", *Kernel._fields, "window", "cache_size", "n_jobs")
 
 
 class TableState(NamedTuple):
@@ -40,7 +41,7 @@ class TableState(NamedTuple):
     @property
     def problem_settings(self) -> dict[str, Any]:
         """The settings that state this task's problem, such as C and epsilon, apart from the kernel's."""
-        names = (name for name in self.state.settings.parameters if name not in _NOT_OF_THE_PROBLEM)
+        names = (name for name in self.state.settings.parameters if name not in _SHOWN_APART)
         return {name: value for name in names if (value := getattr(self.settings, name)) is not None}
 
     @property
@@ -52,7 +53,11 @@ class TableState(NamedTuple):
         """A table's rows as the model would hold them."""
         if isinstance(data, TableRows):
             return data if weights is None else replace(data, weights=checked_weights(weights, len(data)))
-        return Schema.of(self.rows).adapted(data, self.rows).rows(data, weights)
+        columns, blank = list(self.rows.columns), blank_inputs(self.rows)
+        values = columns_of(data) if blank else {}
+        for i in blank:  # no cell has shown their kind yet, so it is taken from the data
+            columns[i] = columns[i]._replace(kind=kind_of(values[find(columns[i].name, values)]))
+        return Schema(tuple(columns), self.rows.labels).rows(data, weights)
 
     def encode(self, data: Data | TableRows) -> Floats:
         """The inputs that the solver would see."""

@@ -45,16 +45,16 @@ class Baseline(ABC):
         self._estimator: Any = None
 
     @abstractmethod
-    def _untrained(self) -> Any:
-        """The estimator as the options describe it."""
+    def _recipe(self) -> tuple[type, dict[str, Any]]:
+        """The estimator's class, and its parameters as the options give them."""
 
     @abstractmethod
     def _grids(self, rows: TableRows) -> list[Grid]:
         """What -tune searches, in turn. Each search starts from the best of those before it."""
 
     @abstractmethod
-    def _description(self) -> tuple[str, dict[str, Any], str]:
-        """The trained model's title, settings and size."""
+    def _description(self) -> tuple[str, str]:
+        """The trained model's title and size."""
 
     def build(self, rows: TableRows, progress: Progress) -> None:
         self._hold(rows.labelled())
@@ -72,23 +72,24 @@ class Baseline(ABC):
 
     def _train(self) -> None:
         if rows := self._usable():
-            estimator = self._untrained().set_params(**self._chosen)
-            self._estimator = estimator.fit(**self._arguments(estimator, rows))
+            estimator, arguments = self._untrained(rows)
+            self._estimator = estimator.fit(**arguments)
 
-    def _arguments(self, estimator: Any, rows: TableRows) -> dict[str, Any]:
-        X, y, weights = self._encoder.batch(rows, scale_targets=True)
-        return {"X": X, "y": y} | (
-            {"sample_weight": weights} if has_fit_parameter(estimator, "sample_weight") else {}
-        )
+    def _untrained(self, rows: TableRows) -> tuple[Any, dict[str, Any]]:
+        """An estimator with the settings chosen so far, and the arguments that fit it to these rows."""
+        (kind, parameters), (X, y, weights) = self._recipe(), self._encoder.batch(rows, scale_targets=True)
+        estimator = kind(**parameters | self._chosen)
+        weighted = {"sample_weight": weights} if has_fit_parameter(estimator, "sample_weight") else {}
+        return estimator, {"X": X, "y": y, **weighted}
 
     def _best(self, grid: Grid, rows: TableRows, progress: Progress) -> dict[str, Any]:
         def score(model: Any, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
             progress("tuning", 0.0)
             return -float(np.average(RMSE.losses(y, model.predict(X)), weights=sample_weight))
 
-        estimator, folds = self._untrained().set_params(**self._chosen), validation.splits(rows)
+        (estimator, arguments), folds = self._untrained(rows), validation.splits(rows)
         search = GridSearchCV(estimator, grid, scoring=score, cv=folds, refit=False, error_score="raise")
-        return search.fit(**self._arguments(estimator, rows)).best_params_
+        return search.fit(**arguments).best_params_
 
     def predict(self, rows: TableRows, progress: Progress) -> Floats:
         if self._estimator is None or not rows:
@@ -109,21 +110,18 @@ class Baseline(ABC):
     def summary(self) -> Summary | None:
         if self._estimator is None:
             return None
-        title, settings, size = self._description()
-        facts = {
-            "Target": self.header.target,
-            "Settings": settings_line(settings, bool(self._chosen)),
-            "Size": size,
-        }
+        title, size = self._description()
+        settings = settings_line(self._recipe()[1] | self._chosen, tuned=bool(self._chosen))
+        facts = {"Target": self.header.target, "Settings": settings, "Size": size}
         return Summary(f"{self.name}: {title}", facts, self._encoder.notes)
 
 
 class ArtmapModel(Baseline):
     """FAMR or BAR. Their options are their parameters, spelt with hyphens."""
 
-    def _untrained(self) -> Any:
+    def _recipe(self) -> tuple[type, dict[str, Any]]:
         artmap = FAMR if self.name == "FAMR" else BAR
-        return artmap(**{name: self.options[spelled(name)] for name in artmap().get_params()})
+        return artmap, {name: self.options[spelled(name)] for name in artmap().get_params()}
 
     def _grids(self, rows: TableRows) -> list[Grid]:
         return [FAMR_GRID if self.name == "FAMR" else BAR_GRID]
@@ -131,35 +129,30 @@ class ArtmapModel(Baseline):
     def measures(self) -> dict[str, float]:
         return {"measureNumCategories": self._estimator.n_categories_[0]} if self._estimator else {}
 
-    def _description(self) -> tuple[str, dict[str, Any], str]:
+    def _description(self) -> tuple[str, str]:
         size = "{:,} categories of the inputs, {:,} of the target".format(*self._estimator.n_categories_)
-        return "a reimplementation, not the authors' code", self._estimator.get_params(), size
+        return "a reimplementation, not the authors' code", size
 
 
 class BatchSVR(Baseline):
-    def _untrained(self) -> Any:
+    def _recipe(self) -> tuple[type, dict[str, Any]]:
         settings, nu = self._settings, self.options["nu"]
         ours = vars(self._encoder.solver_settings(settings))
-        shared = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)}
-        return (
-            NuSVR(nu=nu, C=settings.C, **shared)
-            if nu
-            else SVR(epsilon=settings.epsilon, C=settings.C, **shared)
-        )
+        kernel = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)}
+        tube = {"nu": nu} if nu else {"epsilon": settings.epsilon}
+        return NuSVR if nu else SVR, {"C": settings.C, **tube, **kernel}
 
     def _grids(self, rows: TableRows) -> list[Grid]:
         """IDSVMR's whole grid would take too long: try a coarse one, and then one setting at a time."""
         values = tuning.default_grid(rows, self._settings)
         values["C"] = values["C"][_UP_TO_100]
         coarse = {name: values[name][places] for name, places in _COARSE.items() if name in values}
-        names = [name for name in tuning.AXES if name in values and name in self._untrained().get_params()]
+        names = [name for name in tuning.AXES if name in values and name in self._recipe()[1]]
         return [coarse, *({name: values[name]} for name in names)]
 
     def measures(self) -> dict[str, float]:
         return {"measureNumSupportVectors": len(self._estimator.support_)} if self._estimator else {}
 
-    def _description(self) -> tuple[str, dict[str, Any], str]:
-        svr, tube = self._estimator, "nu" if self.options["nu"] else "epsilon"
-        kernel = {name: getattr(svr, name) for name in ("kernel", *KERNELS[svr.kernel].settings)}
-        settings = {"C": svr.C, tube: getattr(svr, tube), **kernel}
-        return f"LIBSVM's {tube}-SVR", settings, counted(len(svr.support_), "support vector")
+    def _description(self) -> tuple[str, str]:
+        title = f"LIBSVM's {'nu' if self.options['nu'] else 'epsilon'}-SVR"
+        return title, counted(len(self._estimator.support_), "support vector")

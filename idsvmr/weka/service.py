@@ -27,9 +27,7 @@ class Service:
         options = recipe["options"] if recipe else self._models[number].options
         try:
             if request["verb"] != "open":
-                return _use(
-                    self._models[number], request["verb"], request.get("arguments"), frame.numbers, progress
-                )
+                return _use(self._models[number], request, frame.numbers, progress)
             model = _new_model(**recipe)
             if frame.snapshot:
                 model.restore(frame.snapshot)
@@ -51,7 +49,8 @@ def _new_model(learner: str, options: dict[str, Any], columns: list[Any], target
     return (BatchSVR if learner == "BatchSVR" else ArtmapModel)(learner, header, options)
 
 
-def _use(model: WekaModel, verb: str, arguments: Any, rows: bytes, progress: Progress) -> WireFrame:
+def _use(model: WekaModel, request: dict[str, Any], rows: bytes, progress: Progress) -> WireFrame:
+    verb, arguments = request["verb"], request.get("arguments", [])
     match verb, model:
         case "predict", _:
             return _numbers(model.predict(model.header.rows(rows), progress))
@@ -69,9 +68,11 @@ def _use(model: WekaModel, verb: str, arguments: Any, rows: bytes, progress: Pro
         case "add", IncrementalModel():
             model.add(model.header.rows(rows), progress)
         case "forget", IncrementalModel():
-            model.forget(arguments, progress)
+            with model.updating(progress) as table_model:
+                table_model.forget(np.array(arguments, np.int64))
         case "retune", IncrementalModel():
-            model.retune(arguments[0], progress)
+            with model.updating(progress) as table_model:
+                table_model.retune(C=arguments[0])
         case _:
             raise ValueError(f"{verb!r} is not a request that this Python knows; run idsvmr weka install")
     return WireFrame()

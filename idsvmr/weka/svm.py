@@ -1,9 +1,9 @@
 """IDSVMR and OBSVM: the table model, as Weka sees it."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -46,8 +46,14 @@ class IncrementalModel:
         """
         model, count = self.model, self._tuned_at
         if self.options["tune"] and (rows_then := self._count_with(rows)) >= 2 * max(count, 1):
-            model, count = self._tuned_for(rows, progress), rows_then
-        self._update(model, partial(model.partial_fit, rows), progress)
+            from idsvmr.tables.tuning.search import search
+
+            found = search(model.rows.joined(rows), model.settings, progress=progress)
+            model, count = copy.copy(model), rows_then  # the original stays, in case the update is stopped
+            with model.progress(progress):
+                model.retune(**found.chosen)
+        with self.updating(progress, model):
+            model.partial_fit(rows)
         self.model, self._tuned_at = model, count
 
     def _count_with(self, rows: TableRows) -> int:
@@ -55,24 +61,12 @@ class IncrementalModel:
         weights = np.append(self.model.rows.weights, rows.weights[rows.has_target])
         return int(np.count_nonzero(weights[-(self.model.settings.window or 0) :]))
 
-    def _tuned_for(self, rows: TableRows, progress: Progress) -> TableModel:
-        """A copy, so that the model stays as it was if learning the rows is then stopped."""
-        from idsvmr.tables.tuning.search import search
-
-        model = copy.copy(self.model)
-        found = search(model.rows.joined(rows), model.settings, progress=progress)
+    @contextmanager
+    def updating(self, progress: Progress, model: TableModel | None = None) -> Iterator[TableModel]:
+        """The model, for one update whose migrations are counted."""
+        model = model or self.model
         with model.progress(progress):
-            return model.retune(**found.chosen)
-
-    def forget(self, ids: list[int], progress: Progress) -> None:
-        self._update(self.model, partial(self.model.forget, np.array(ids, np.int64)), progress)
-
-    def retune(self, C: float, progress: Progress) -> None:
-        self._update(self.model, partial(self.model.retune, C=C), progress)
-
-    def _update(self, model: TableModel, call: Callable[[], object], progress: Progress) -> None:
-        with model.progress(progress):
-            call()
+            yield model
         self._migrations += sum(model.report_.migrations.values())
 
     def predict(self, rows: TableRows, progress: Progress) -> Floats:

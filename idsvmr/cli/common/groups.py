@@ -15,7 +15,7 @@ class SectionedCommand(TyperCommand):
     """Lists options under their headings, which Typer itself does only with the slow help of rich."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Of a repeated option the last counts. Refuse that where all were surely meant."""
+        """Typer keeps only the last value of a repeated option. Refuse that where all were surely meant."""
         *_, given = self.make_parser(ctx).parse_args(list(args))
         for option in given:
             if option.name in _ONLY_ONCE and given.count(option) > 1:

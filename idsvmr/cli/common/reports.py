@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -12,16 +13,30 @@ from idsvmr.model.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
-    from idsvmr.tables.model import BatchOutcome, TableModel
+    from idsvmr.tables.model import TableModel
     from idsvmr.tables.state import TableState
 
 _NOT_REPORTED = ("cache_size", "n_jobs")  # they do not affect the model
-_MOST_LISTED = 12
+_MOST_LISTED = 12  # names, labels or runs of ids in one line
 _HALF_THE_RANGE = 0.5  # an epsilon from which the tube holds every row
+_OUTCOMES = {  # for each count in a `BatchOutcome`
+    "without_target": "Skipped {} without a target.",
+    "unchanged": "Skipped {} that the model already holds.",
+    "too_old": "Skipped {} from before the window.",
+    "replaced": "Replaced {} that had changed.",
+}
 _HEADINGS = {"class_weight": "class weights"}  # for settings that are not shown under their own name
 
 
-def model_facts(fitted: "TableState") -> dict[str, Any]:
+def report_model(
+    fitted: "TableState", as_json: bool, *lines: str, notes: Iterable[str] = (), **more: Any
+) -> None:
+    """Describe a model. ``lines``, ``notes`` and the facts in ``more`` are the command's own."""
+    facts, notes = _model_facts(fitted), [*_model_notes(fitted), *notes]
+    report(facts | {"notes": notes} | more, [*_model_lines(fitted, facts), *lines, *notes], as_json)
+
+
+def _model_facts(fitted: "TableState") -> dict[str, Any]:
     settings, rows, encoder, state = fitted
     columns = [
         each._replace(role="keep") if i in encoder.left_out else each for i, each in enumerate(rows.columns)
@@ -45,11 +60,10 @@ def model_facts(fitted: "TableState") -> dict[str, Any]:
         "class_weight": str(own.get("class_weight") or "") or None,
         "scale": settings.scale,
         "ranges": settings.ranges,
-        "notes": model_notes(fitted),
     }
 
 
-def model_notes(fitted: "TableState") -> list[str]:
+def _model_notes(fitted: "TableState") -> list[str]:
     """Sentences on what was left out, and on why a model is flat."""
     settings, rows, encoder, _ = fitted
     flat = []
@@ -60,10 +74,10 @@ def model_notes(fitted: "TableState") -> list[str]:
     return encoder.notes + flat
 
 
-def model_lines(fitted: "TableState") -> list[str]:
+def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
     from idsvmr.base.plots import SETS
 
-    facts, kernel = model_facts(fitted), fitted.state.kernel
+    kernel = fitted.state.kernel
     settings = {
         _HEADINGS.get(name, name): f"{value:g}" if isinstance(value, Real) else str(value)
         for name, value in fitted.problem_settings.items()
@@ -92,35 +106,28 @@ def model_lines(fitted: "TableState") -> list[str]:
     return aligned((name, value) for name, value in shown.items() if value)
 
 
-def report_new_model(
-    model: "TableModel", notes: list[str], as_json: bool, lines: Sequence[str] = (), **more: Any
-) -> None:
-    """Describe a model that was just fitted, with the command's own ``lines``, facts and ``notes``."""
-    fitted, outcome = model.table_state, model.outcome_
-    notes = model_notes(fitted) + notes
-    facts = model_facts(fitted) | outcome_facts(outcome) | more | {"notes": notes}
-    report(facts, [*model_lines(fitted), *outcome_lines(outcome), *lines, *notes], as_json)
-
-
-def change_facts(before: "TableState", after: "TableState") -> dict[str, Any]:
+def report_change(before: "TableState", after: "TableState", as_json: bool, *lines: str, **more: Any) -> None:
+    """Say which rows came, went and changed set. ``lines`` and ``more`` are the command's own."""
     import numpy as np
 
     old, new = before.state, after.state
-    known = model_notes(before)
-    was, now = old.sets, new.sets
     stayed, came = np.isin(old.ids, new.ids), ~np.isin(new.ids, old.ids)
-    moves = Counter(
-        f"{a}->{b}" for a, b in zip(was[stayed].tolist(), now[~came].tolist(), strict=True) if a != b
-    )
-    return {
-        "added": new.ids[came].tolist(),
-        "forgotten": old.ids[~stayed].tolist(),
-        "rows": len(now),
-        "sets_before": before.set_sizes,
-        "sets": after.set_sizes,
-        "moves": dict(sorted(moves.items())),
-        "notes": [note for note in model_notes(after) if note not in known] + _new_labels(before, after),
-    }
+    added, forgotten = new.ids[came].tolist(), old.ids[~stayed].tolist()
+    pairs = zip(old.sets[stayed].tolist(), new.sets[~came].tolist(), strict=True)
+    moves = Counter(sorted(f"{a}->{b}" for a, b in pairs if a != b))
+    was, now, known = before.set_sizes, after.set_sizes, _model_notes(before)
+    notes = [note for note in _model_notes(after) if note not in known] + _new_labels(before, after)
+
+    text = list(lines)
+    for verb, ids in (("Added", added), ("Forgot", forgotten)):
+        if ids:
+            text.append(f"{verb} {counted(len(ids), 'row')}: id{'s' * (len(ids) > 1)} {_runs(ids)}.")
+    sets = (f"{s} {now[s]:,}" if now[s] == was[s] else f"{s} {was[s]:,} -> {now[s]:,}" for s in now)
+    text.append(f"The model holds {counted(len(after.rows), 'row')}: {', '.join(sets)}.")
+    if changed := [f"{count:,} from {move.replace('->', ' to ')}" for move, count in moves.items()]:
+        text.append(f"Rows that changed set: {', '.join(changed)}.")
+    facts = {"added": added, "forgotten": forgotten, "rows": len(after.rows), "sets_before": was, "sets": now}
+    report(facts | {"moves": moves, "notes": notes} | more, text + notes, as_json)
 
 
 def _new_labels(before: "TableState", after: "TableState") -> list[str]:
@@ -139,34 +146,10 @@ def _new_labels(before: "TableState", after: "TableState") -> list[str]:
     ]
 
 
-def change_lines(facts: dict[str, Any]) -> list[str]:
-    lines = [
-        f"{verb.capitalize()} {counted(len(ids), 'row')}: id{'s' * (len(ids) > 1)} {_runs(ids)}."
-        for verb, ids in (("added", facts["added"]), ("forgot", facts["forgotten"]))
-        if ids
-    ]
-    sets = (
-        f"{letter} {size:,}" if size == was else f"{letter} {was:,} -> {size:,}"
-        for (letter, size), was in zip(facts["sets"].items(), facts["sets_before"].values(), strict=True)
-    )
-    lines.append(f"The model holds {counted(facts['rows'], 'row')}: {', '.join(sets)}.")
-    if moves := [f"{count:,} from {move.replace('->', ' to ')}" for move, count in facts["moves"].items()]:
-        lines.append(f"Rows that changed set: {', '.join(moves)}.")
-    return lines + facts["notes"]
-
-
-def outcome_facts(outcome: "BatchOutcome") -> dict[str, int]:
-    return {name: count for name, count in outcome._asdict().items() if name != "ids"}
-
-
-def outcome_lines(outcome: "BatchOutcome") -> list[str]:
-    sentences = {
-        "Skipped {} without a target.": outcome.without_target,
-        "Skipped {} that the model already holds.": outcome.unchanged,
-        "Skipped {} from before the window.": outcome.too_old,
-        "Replaced {} that had changed.": outcome.replaced,
-    }
-    return [sentence.format(counted(count, "row")) for sentence, count in sentences.items() if count]
+def outcome_of(model: "TableModel") -> tuple[dict[str, int], list[str]]:
+    """Facts and lines on the rows that the last fit or add skipped or replaced."""
+    counts = {name: getattr(model.outcome_, name) for name in _OUTCOMES}
+    return counts, [_OUTCOMES[name].format(counted(count, "row")) for name, count in counts.items() if count]
 
 
 def say_how_read(table: "Table") -> None:
@@ -184,10 +167,5 @@ def _runs(ids: Iterable[int]) -> str:
     >>> _runs([3, 7, 8, 9])
     '3, 7-9'
     """
-    runs: list[list[int]] = []
-    for each in ids:
-        if runs and runs[-1][1] == each - 1:
-            runs[-1][1] = each
-        else:
-            runs.append([each, each])
-    return listed([f"{first}-{last}" if first < last else str(first) for first, last in runs])
+    runs = ([each for _, each in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]))
+    return listed([f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs])

@@ -34,7 +34,7 @@ def ids_where(model: "idsvmr.TableModel", conditions: list[str]) -> Any:
 
 
 def ids_listed(model: "idsvmr.TableModel", listing: str) -> Any:
-    """A run may have gaps, but both its ends must be held, so that a slip cannot take all the rest."""
+    """A run may have gaps, but both its ends must be held, so that a mistyped end is an error."""
     import numpy as np
 
     ids = model.ids_

@@ -108,7 +108,7 @@ def compiling_announced() -> AbstractContextManager[None]:
             self.said = True
 
         def on_end(self, _: event.Event) -> None:
-            """The work that follows speaks for itself."""
+            """Listeners must have this method; there is nothing to say."""
 
     return event.install_listener("numba:compile", Announcer())
 

@@ -77,7 +77,7 @@ class Encoder:
                 X[:, start] = np.where(places < 0, 0.5, places)
             else:
                 X[:, start : start + len(labels)] = places[:, None] == np.arange(len(labels))
-            start += len(_with_inputs(labels))
+            start += len(_one_hot(labels))
         return X
 
     def weights(self, rows: TableRows) -> Floats:
@@ -108,17 +108,13 @@ class Encoder:
 
     @property
     def width(self) -> int:
-        return max(
-            1, len(self.numbers.places) + sum(len(_with_inputs(each)) for each in self.labels.values())
-        )
+        return max(1, len(self.numbers.places) + sum(len(_one_hot(each)) for each in self.labels.values()))
 
     @property
     def names(self) -> list[str]:
         numeric = [self.columns[i].name for i in self.numbers.places]
         nominal = [
-            f"{self.columns[i].name}={label}"
-            for i, each in self.labels.items()
-            for label in _with_inputs(each)
+            f"{self.columns[i].name}={label}" for i, each in self.labels.items() for label in _one_hot(each)
         ]
         return numeric + nominal or ["(no input)"]
 
@@ -140,19 +136,7 @@ class Encoder:
     @property
     def notes(self) -> list[str]:
         """Sentences on what was left out."""
-        notes: list[str] = []
-        for i, count in self.left_out.items():
-            finding = (
-                f"Column {shown(self.columns[i].name)} looks like an identifier or free text, with {count:,}"
-            )
-            notes.append(
-                Message(
-                    finding,
-                    " labels, and is stored but not learned from; ",
-                    Option("ignore"),
-                    " leaves it out.",
-                )
-            )
+        notes = [_identifier_note(self.columns[i], count) for i, count in self.left_out.items()]
         for i, wild in self.numbers.wild.items():
             notes.append(_wild_note(self.columns[self.numbers.places[i]], wild, "count as missing"))
         if self.wild_targets:
@@ -165,9 +149,8 @@ class Encoder:
         for i, labels in self.labels.items():
             if (unseen := (_places(rows, i, labels) < 0) & (rows.codes(i) >= 0)).any():
                 example = shown(rows.labels[i][rows.codes(i)[unseen.argmax()]])
-                found.append(
-                    (i, unseen.sum(), f"a label that the model lacks, such as {example}, taken as missing")
-                )
+                what = f"a label that the model lacks, such as {example}, taken as missing"
+                found.append((i, unseen.sum(), what))
         for i, count in zip(self.numbers.places, self.numbers.count_far(rows.cells), strict=True):
             found.append((i, count, "a value far outside the model's range"))
         return [
@@ -206,7 +189,7 @@ def _check_classes(rows: TableRows) -> None:
         )
 
 
-def _with_inputs(labels: Labels) -> Labels:
+def _one_hot(labels: Labels) -> Labels:
     """The labels that have an input of their own."""
     return labels[1:] if len(labels) == 2 else labels
 
@@ -215,6 +198,11 @@ def _places(rows: TableRows, column: int, labels: Labels) -> NDArray[np.intp]:
     """Each row's position among ``labels``, or -1."""
     places = {label: place for place, label in enumerate(labels)}
     return np.array([*(places.get(label, -1) for label in rows.labels[column]), -1])[rows.codes(column)]
+
+
+def _identifier_note(column: Column, labels: int) -> str:
+    finding = f"Column {shown(column.name)} looks like an identifier or free text, with {labels:,} labels"
+    return Message(finding, ", and is stored but not learned from; ", Option("ignore"), " leaves it out.")
 
 
 def _wild_note(column: Column, wild: tuple[float, ...], fate: str) -> str:

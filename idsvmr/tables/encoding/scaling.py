@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Floats
-from idsvmr.tables.encoding.ranges import DISTANCE, Ranges, ranges_of
-from idsvmr.tables.rows import Column, TableRows
+from idsvmr.tables.encoding.ranges import DISTANCE, ranges_of
+from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import find
 from idsvmr.tables.settings import TableSettings
 
@@ -34,7 +34,12 @@ class Scaling(NamedTuple):
         ]
         columns = [rows.columns[i] for i in places]
         scaled = np.array([settings.scale or each.kind == "date" for each in columns], bool)
-        lows, highs, wild = _ranges(rows.cells[places], counts, scaled, columns, settings)
+        names, may_be_wild = [each.name for each in columns], scaled.copy()
+        fixed = [names.index(find(name, names, "the numeric part of the table")) for name in settings.ranges]
+        may_be_wild[fixed] = False
+        lows, highs, wild = ranges_of(rows.cells[places], counts, may_be_wild)
+        for i, ends in zip(fixed, settings.ranges.values(), strict=True):
+            lows[i], highs[i] = ends
         varies, known = highs > lows, ~np.isnan(lows)
         constant = ~np.where(scaled, varies, known)
         offsets, spans = np.where(scaled & known, lows, 0.0), np.where(scaled & varies, highs - lows, 1.0)
@@ -62,19 +67,3 @@ class Scaling(NamedTuple):
     def same_as(self, other: "Scaling") -> bool:
         arrays = zip(self[:-1], other[:-1], strict=True)
         return self.wild == other.wild and all(mine.tobytes() == theirs.tobytes() for mine, theirs in arrays)
-
-
-def _ranges(
-    cells: Floats, counts: Floats, scaled: NDArray[np.bool_], columns: list[Column], settings: TableSettings
-) -> Ranges:
-    names = [column.name for column in columns]
-    fixed = {
-        names.index(find(name, names, "the numeric part of the table")): ends
-        for name, ends in settings.ranges.items()
-    }
-    checked = scaled.copy()
-    checked[list(fixed)] = False
-    ranges = ranges_of(cells, counts, checked)
-    for i, ends in fixed.items():
-        ranges.lows[i], ranges.highs[i] = ends
-    return ranges

@@ -37,29 +37,23 @@ class _Picture:
         learned = self.state.weights > 0
         self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
         self.state.predict(self.X[:1])  # raises if the model is empty
-        self.target = plots.plain(fitted.rows.columns[-1].name)
-        self.classes = self.state.classes
+        self.name, self.epsilon = fitted.rows.columns[-1].name, self.state.settings.epsilon
+        self.target, self.classes = plots.plain(self.name), self.state.classes
         self.names = [label_text(label) for label in self.classes.tolist()]
 
     def tube(self) -> None:
         grid = self._grid(0, 600)
-        plots.tube(
-            self.axes, self._along(0, grid), self.state.predict(grid[:, None]), self.state.settings.epsilon
-        )
+        plots.tube(self.axes, self._along(0, grid), self.state.predict(grid[:, None]), self.epsilon)
         plots.points(self.axes, self._along(0, self.X[:, 0]), self.y, self.sets)
         self.axes.set_ylabel(self.target)
 
     def surface(self) -> None:
         x, y, mesh = self._mesh(120)
-        plots.surface(
-            self.axes, x, y, self.state.predict(mesh).reshape(len(y), -1), self.fitted.rows.columns[-1].name
-        )
+        plots.surface(self.axes, x, y, self.state.predict(mesh).reshape(len(y), -1), self.name)
         plots.points(self.axes, self._along(0, self.X[:, 0]), self._along(1, self.X[:, 1]), self.sets)
 
     def against_actual(self) -> None:
-        plots.against_actual(
-            self.axes, self.y, self.state.predict(self.X), self.sets, self.state.settings.epsilon
-        )
+        plots.against_actual(self.axes, self.y, self.state.predict(self.X), self.sets, self.epsilon)
         self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}")
 
     def steps(self) -> None:
@@ -103,6 +97,7 @@ class _Picture:
         return cast(Figure, self.axes.figure)
 
     def _grid(self, i: int, count: int) -> Floats:
+        """So many values of input ``i``, from a little below the rows' to a little above."""
         low, high = self.X[:, i].min(), self.X[:, i].max()
         margin = 0.04 * (high - low or 1)
         return np.linspace(low - margin, high + margin, count)
@@ -140,4 +135,5 @@ class _Picture:
 
 
 def _jittered(indices: Any, seed: int) -> Floats:
+    """Spread out the rows of a class, so that their marks do not coincide."""
     return indices + np.random.default_rng(seed).uniform(-0.3, 0.3, len(indices))
