@@ -36,11 +36,10 @@ def with_spare(count: int) -> int:
 class Store:
     """Inputs, a row to a *slot*. A slot is written once, so successive `Rows` can share a store."""
 
-    _claiming = threading.RLock()  # so that an interruption as it is released cannot lock this thread out
-
     def __init__(self, X: Floats, spare: int) -> None:
         self.X = np.empty((with_spare(len(X) + spare), X.shape[1]))
         self.X[: len(X)], self.used = X, len(X)
+        self._claiming = threading.RLock()  # reentrant, so that an interrupted claim cannot block the next
 
     def claim(self, count: int) -> int | None:
         """Reserve slots and return the first, if there is room."""

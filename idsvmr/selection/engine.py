@@ -2,15 +2,14 @@
 
 Candidates that differ only in C are solved on a fold in one *walk*, from their lowest C to their highest.
 A `FoldTask` states a walk, and a `WarmStarter` solves its first model. `walk_scores` scores one walk, and
-`error_curve` scores all folds in step, so that it can stop early. `share_out` spreads either over workers.
+`error_curve` scores all folds in step, so that it can stop early.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -114,8 +113,3 @@ def error_curve(
             if stop_early and latest - standard_error > np.nanmin(means):
                 break
     return measure.of_mean(means)
-
-
-def share_out(work: Callable[[Any], Any], jobs: Iterable[Any], library: Any = joblib, **options: Any) -> Any:
-    """`work(job)` for each job, in order. `library` has a `Parallel`, for the `options`, as joblib does."""
-    return library.Parallel(**options)(map(library.delayed(work), jobs))

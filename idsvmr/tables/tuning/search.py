@@ -7,12 +7,13 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.io.table import TableError
 from idsvmr.kernels.definitions import KERNELS
-from idsvmr.selection.engine import share_out, stratified_order
+from idsvmr.selection.engine import stratified_order
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
@@ -143,7 +144,7 @@ def _errors(validation: TableFolds, grid: Grid, exhaustive: bool, n_jobs: int, p
         backend, poll = ("sequential", report) if jobs == 1 else (None, None)  # a worker cannot report
         work = partial(validation.curve, Cs=Cs, stop_early=not exhaustive, poll=poll)
         trials = [{"gamma": gammas[g], "epsilon": epsilons[e]} for g, e in pairs]
-        curves = share_out(work, trials, n_jobs=jobs, backend=backend, return_as="generator", batch_size=1)
+        curves = Parallel(jobs, backend, return_as="generator", batch_size=1)(map(delayed(work), trials))
         for pair, curve in zip(pairs, curves, strict=True):
             errors[pair], done = curve, done + 1
             report()
