@@ -29,14 +29,14 @@ from idsvmr.model.rows import Batch
 from idsvmr.replay import examples
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import add, forget, retune
-from idsvmr.replay.frames import LETTERS
 from idsvmr.replay.playback import Moment, Playback
 from idsvmr.replay.projections import projection_for
 from idsvmr.replay.scene import Scene
+from idsvmr.solver import SETS
 from idsvmr_gui.app import application
+from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.canvas import Canvas
-from idsvmr_gui.views.look import Look
-from idsvmr_gui.views.spotlight import Spotlight
+from idsvmr_gui.views.style import ViewStyle
 from idsvmr_gui.window import Window
 
 SIZE, FRAMES, RUNS = (1200, 700), 60, 3
@@ -69,10 +69,10 @@ def moments(scene: Scene) -> Iterator[Moment]:
 
 
 def ours(scene: Scene) -> Painter:
-    canvas = Canvas(Spotlight(scene), Look())
+    canvas = Canvas(ViewState(scene, ViewStyle()))
     canvas.resize(*SIZE)
     canvas.show()
-    return lambda moment: canvas.spotlight.show(moment)  # which keeps the canvas alive
+    return lambda moment: canvas.view.show(moment)  # which keeps the canvas alive
 
 
 def whole_window(scene: Scene) -> Painter:
@@ -80,7 +80,7 @@ def whole_window(scene: Scene) -> Painter:
     window.session.load(scene)
 
     def paint(moment: Moment) -> None:
-        window.session.spotlight.show(moment)
+        window.session.view.show(moment)
         window.session.moved.emit()
 
     return paint
@@ -96,7 +96,7 @@ def blitting(scene: Scene) -> Painter:
     image = axes.imshow([[0]], extent=extent, origin="lower", aspect="auto", interpolation="bilinear")
     (band,) = axes.fill([0], [0], alpha=0.15)
     lines, edges = (axes.add_collection(LineCollection([], colors="k", linestyles=ls)) for ls in ("-", "--"))
-    sets = [axes.scatter([], [], s=20, marker=plots.SETS[letter].marker) for letter in LETTERS]
+    sets = [axes.scatter([], [], s=20, marker=plots.SETS[letter].marker) for letter in SETS]
     axes.set(xlim=extent[:2], ylim=extent[2:])
     for artist in (image, band, lines, edges, *sets):
         artist.set_animated(True)
@@ -106,21 +106,21 @@ def blitting(scene: Scene) -> Painter:
 
     def paint(moment: Moment) -> None:
         frame = moment.frame
-        sketch, points = projection.sketch(frame, extent), np.column_stack(projection.points(frame))
-        if sketch.shading:
-            pixels = colours[sketch.shading.classes]
-            pixels[..., 3] = 0.2 * sketch.shading.depth
+        shapes, points = projection.shapes(frame, extent), np.column_stack(projection.points(frame))
+        if shapes.shading:
+            pixels = colours[shapes.shading.classes]
+            pixels[..., 3] = 0.2 * shapes.shading.depth
             image.set_data((255 * pixels).astype(np.uint8))
         else:
-            band.set_xy(sketch.band)
-        lines.set_segments(sketch.lines)
-        edges.set_segments(sketch.edges)
+            band.set_xy(shapes.band)
+        lines.set_segments(shapes.lines)
+        edges.set_segments(shapes.edges)
         for kind, markers in enumerate(sets):
             markers.set_offsets(points[frame.sets == kind])
-            if sketch.shading:
+            if shapes.shading:
                 markers.set_facecolor(colours[frame.y[frame.sets == kind]])
         canvas.restore_region(background)
-        for artist in (image if sketch.shading else band, lines, edges, *sets):
+        for artist in (image if shapes.shading else band, lines, edges, *sets):
             axes.draw_artist(artist)
         canvas.blit(axes.bbox)
 
@@ -150,8 +150,8 @@ def time_frames() -> None:
 
 
 def new_window() -> Window:
-    window = Window(QSettings(str(Path(FOLDER.name, "settings.ini")), QSettings.Format.IniFormat))
-    window.clerk.may_discard = lambda: True
+    window = Window(QSettings(str(Path(FOLDER.name, "settings.ini")), QSettings.Format.IniFormat), str)
+    window.files.may_discard = lambda: True
     window.showNormal()
     window.resize(1280, 720)
     return window
@@ -181,12 +181,12 @@ def time_answers(rows: int) -> None:
     problem, window = friedman(rows), new_window()
     columns = Columns(tuple(Axis(f"x{k}") for k in range(problem.X.shape[1])), Axis("y"))
     settings, session = examples.regression(**problem.settings), window.session
-    window.clerk.begin("Fitting", partial(Scene.fitted, "", columns, settings, Batch(problem.X, problem.y)))
-    report("fitting", waits(lambda: window.clerk.worker.busy))
+    window.files.begin("Fitting", partial(Scene.fitted, "", columns, settings, Batch(problem.X, problem.y)))
+    report("fitting", waits(lambda: window.files.worker.busy))
     for task, edit in (("adding a row", add(problem.X[0], 1.0)), ("doubling C", retune(C=2 * settings.C))):
         session.request(edit)
         report(task, waits(lambda: session.solver.busy))
-        report(f"  playing {len(session.scene.clips[-1]):,} steps", waits(lambda: session.playing))
+        report(f"  playing {len(session.scene.history[-1]):,} steps", waits(lambda: session.playing))
     state = session.scene.state
     session.request(retune(C=1000 * settings.C))
     waits(lambda: True, patience=1.0)

@@ -3,35 +3,33 @@
 import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import (
-    QLibraryInfo,
-    QMessageLogContext,
-    QPluginLoader,
-    QSettings,
-    QtMsgType,
-    qInstallMessageHandler,
-)
+from PySide6.QtCore import QLibraryInfo, QPluginLoader, QSettings, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from idsvmr.base.options import Message, Option, OptionError, worded
 from idsvmr.base.progress import Progress
+from idsvmr.replay import exports
 from idsvmr.replay.pages import Lesson
-from idsvmr_gui.files import exports
 from idsvmr_gui.files.animation import write_animation
 from idsvmr_gui.files.opening import Opener
 from idsvmr_gui.window import Window
+from idsvmr_gui.wording import Spelling
+
+_NEEDS_NO_DISPLAY = Message("; ", Option("export", "FILE"), " needs none")
 
 
-def open_window(opener: Opener, path: Path | None, progress: Progress) -> Window:
+def open_window(opener: Opener, path: Path | None, progress: Progress, spell: Spelling) -> Window:
     """An example is ready before the window appears. A file may take long, so it gets a Cancel button."""
     _check_display()
-    application()
-    window = Window(QSettings("idsvmr", "window"))
+    application(advice=worded(_NEEDS_NO_DISPLAY, spell))
+    window = Window(QSettings("idsvmr", "window"), spell)
     if path:
-        window.clerk.begin(f"Opening {path.name}", opener)
+        window.files.begin(f"Opening {path.name}", opener)
     else:
-        window.clerk.adopt(opener(progress))
+        window.files.adopt(opener(progress))
     return window
 
 
@@ -47,7 +45,7 @@ def export(opener: Opener, path: Path, progress: Progress) -> None:
     subject = opener(progress)
     scene = subject.scene if isinstance(subject, Lesson) else subject
     if isinstance(subject, Lesson):
-        scene.done = len(scene.clips)
+        scene.done = len(scene.history)
     while edit := scene.next_of_stream():
         progress("streaming", scene.done / (scene.done + scene.waiting))
         scene.perform(edit)
@@ -58,10 +56,11 @@ def export(opener: Opener, path: Path, progress: Progress) -> None:
         exports.write(path, scene)
 
 
-def application(*options: str) -> QApplication:
+def application(*options: str, advice: str = "") -> QApplication:
+    """`advice` ends the error that is printed if Qt cannot start."""
     qt = QApplication.instance()
     if not isinstance(qt, QApplication):
-        qInstallMessageHandler(_report)
+        qInstallMessageHandler(partial(_report, advice))
         qt = QApplication(["idsvmr", *options])
         qInstallMessageHandler(None)
     QApplication.setStyle("Fusion")  # the one style that takes a theme's colours everywhere
@@ -73,23 +72,19 @@ def _check_display() -> None:
     """Where Qt would use X11, name what is missing. Qt itself aborts, and always blames one library."""
     plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
     plugin = next(plugins.glob("*qxcb*"), None)
-    if (
-        plugin is None
-        or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb"
-        or os.environ.get("WAYLAND_DISPLAY")
-    ):
+    uses_x11 = os.environ.get("QT_QPA_PLATFORM", "xcb") == "xcb" and not os.environ.get("WAYLAND_DISPLAY")
+    if plugin is None or not uses_x11:
         return
     if not os.environ.get("DISPLAY"):
-        raise ValueError("there is no display to open the window on; --export FILE needs none")
+        raise OptionError("there is no display to open the window on", _NEEDS_NO_DISPLAY)
     if not (loader := QPluginLoader(str(plugin))).load():
-        raise ValueError(
-            f"Qt needs a system library that is missing: {loader.errorString().split(': ', 1)[-1]}"
-        )
+        cause = loader.errorString().split(": ", 1)[-1]
+        raise ValueError(f"Qt needs a system library that is missing: {cause}")
 
 
-def _report(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+def _report(advice: str, kind: QtMsgType, context: object, message: str) -> None:
     if kind == QtMsgType.QtFatalMsg:
-        print("error: Qt could not open a window on this display; --export FILE needs none", file=sys.stderr)
+        print(f"error: Qt could not open a window on this display{advice}", file=sys.stderr)
         os._exit(1)  # or Qt would abort with a core dump
     if "xcb-cursor" not in message:
         print(message, file=sys.stderr)

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar
 
 from idsvmr.replay.examples import EXAMPLES
 from idsvmr.replay.lessons import LESSONS
+from idsvmr.replay.playback import SPEEDS
+from idsvmr_gui.editor import Editor
+from idsvmr_gui.files.controller import FileController
+from idsvmr_gui.session import Session
 from idsvmr_gui.views.dialogs import tell
-
-if TYPE_CHECKING:
-    from idsvmr_gui.window import Window
+from idsvmr_gui.views.lesson_bar import LessonBar
+from idsvmr_gui.views.picker import TargetPicker
+from idsvmr_gui.views.widgets import having
 
 _GUIDE = """\
 Click to add a point.
@@ -28,144 +31,158 @@ Space plays or pauses; ← and → step.
 Page Down turns a lesson's page.
 Tab goes to a control; Esc comes back.
 F11 fills the screen, for a projector."""
+_TOOL_BAR = (
+    ("new", "open", "save", "export"),
+    ("undo", "redo", "batch", "fit"),
+    ("lesson", "c-path", "debugger", "theme"),
+)
+_WITH_TEXT = "new", "export", "lesson", "c-path", "debugger"
+_BESIDE, _NO_ICON = Qt.ToolButtonStyle.ToolButtonTextBesideIcon, QMessageBox.Icon.NoIcon
 
 
-class Commands:
-    """`self[name]` is an action. One whose name is that of an icon gets the icon."""
+class Commands(dict[str, QAction]):
+    """The actions that have an icon, or that the window connects, by name. An icon has its action's name."""
 
-    def __init__(self, window: "Window") -> None:
-        self._window, self._actions, self._icons = window, dict[str, QAction](), dict[str, str]()
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        files: FileController,
+        editor: Editor,
+        lessons: LessonBar,
+        picker: TargetPicker,
+    ) -> None:
+        self._window, self._session, self._style = window, session, session.view.style
+        self.bar, self._playing = QToolBar("Tools", movable=False), False
         menu = window.menuBar().addMenu
-        self._file(menu("&File"))
-        self._edit(menu("&Edit"))
+        self._file(menu("&File"), files)
+        self._edit(menu("&Edit"), editor)
         self._playback(menu("&Playback"))
         self._view(menu("&View"))
-        self._lessons(menu("&Lessons"))
-        self._help(menu("&Help"))
+        self._lessons(menu("&Lessons"), files, lessons)
+        _add(
+            menu("&Help"), "&Mouse and keys", "F1", partial(tell, window, "Mouse and keys", _GUIDE, _NO_ICON)
+        )
         for code in range(9):
-            QShortcut(QKeySequence(str(code + 1)), window).activated.connect(
-                partial(window.picker.choose, code)
-            )
-        self.bar = self._bar()
+            QShortcut(QKeySequence(str(code + 1)), window).activated.connect(partial(picker.choose, code))
+        self._fill_bar(picker)
+        self.playback_actions = [self[name] for name in ("replay", "step-back", "play", "step-forward")]
+        self._style.follow(self._set_icons)
+        session.history_changed.connect(self._enable_undo)
+        session.moved.connect(self._follow_playback)
 
-    def __getitem__(self, name: str) -> QAction:
-        return self._actions[name]
-
-    def set_icon(self, name: str, icon: str) -> None:
-        if self._icons.get(name) != icon:
-            self._icons[name] = icon
-            self[name].setIcon(self._window.look.icon(icon))
-
-    def restyle(self) -> None:
-        for name, icon in self._icons.items():
-            self[name].setIcon(self._window.look.icon(icon))
-
-    def _add(
-        self, menu: QMenu, name: str, text: str, keys: str, run: Callable[[], object], icon: bool = False
-    ) -> QAction:
-        action = self._actions[name] = menu.addAction(text)
-        action.setShortcuts([QKeySequence(each) for each in keys.split()])
-        native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(action.iconText() + (f" ({native})" if keys else ""))
-        action.triggered.connect(lambda: run())
-        action.setIconVisibleInMenu(False)
-        if icon:
-            self._icons[name] = name
-        return action
-
-    def _file(self, menu: QMenu) -> None:
-        clerk, add = self._window.clerk, self._add
-        self._new = menu.addMenu("&New")
+    def _file(self, menu: QMenu, files: FileController) -> None:
+        self["new"] = self._submenu_button(new := menu.addMenu("&New"))
         for name, example in EXAMPLES.items():
-            keys = "Ctrl+N" if name == "blank-regression" else ""
-            add(self._new, f"new {name}", example.title, keys, partial(clerk.new, name))
-        add(menu, "open", "&Open…", "Ctrl+O", clerk.choose_and_open, icon=True)
-        add(menu, "save", "&Save scene", "Ctrl+S", clerk.save, icon=True)
-        add(menu, "save as", "Save scene &as…", "Ctrl+Shift+S", clerk.save_as)
-        self._export = menu.addMenu("&Export")
-        add(self._export, "figure", "&Figure (PNG, SVG, PDF)…", "Ctrl+E", partial(clerk.export, "figure"))
-        add(self._export, "animation", "&Animation (GIF)…", "", partial(clerk.export, "animation"))
-        add(self._export, "trace", "&Trace (CSV)…", "", partial(clerk.export, "trace"))
-        add(self._export, "script", "Python &script…", "", partial(clerk.export, "script"))
+            _add(new, example.title, "Ctrl+N" if name == "blank-regression" else "", partial(files.new, name))
+        self["open"] = _add(menu, "&Open…", "Ctrl+O", files.choose_and_open)
+        self["save"] = _add(menu, "&Save scene", "Ctrl+S", files.save)
+        _add(menu, "Save scene &as…", "Ctrl+Shift+S", partial(files.save, ask=True))
+        self["export"] = self._submenu_button(export := menu.addMenu("&Export"))
+        _add(export, "&Figure (PNG, SVG, PDF)…", "Ctrl+E", partial(files.export, "figure"))
+        _add(export, "&Animation (GIF)…", "", partial(files.export, "animation"))
+        _add(export, "&Trace (CSV)…", "", partial(files.export, "trace"))
+        _add(export, "Python &script…", "", partial(files.export, "script"))
         menu.addSeparator()
-        add(menu, "quit", "&Quit", "Ctrl+Q", self._window.close)
+        _add(menu, "&Quit", "Ctrl+Q", self._window.close)
 
-    def _edit(self, menu: QMenu) -> None:
-        window, editor, add = self._window, self._window.editor, self._add
-        add(menu, "undo", "&Undo", "Ctrl+Z", window.session.undo, icon=True)
-        add(menu, "redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", window.session.redo, icon=True)
-        add(menu, "cancel", "&Cancel, or clear the selection", "Esc", window.cancel)
+    def _edit(self, menu: QMenu, editor: Editor) -> None:
+        self["undo"] = _add(menu, "&Undo", "Ctrl+Z", self._session.undo)
+        self["redo"] = _add(menu, "&Redo", "Ctrl+Shift+Z Ctrl+Y", self._session.redo)
+        _add(menu, "&Cancel, or clear the selection", "Esc", self._escape)
         menu.addSeparator()
-        add(menu, "add", "&Add a row…", "A", editor.add_typed)
-        add(menu, "batch", "Add a &batch, by OBSVM's rounds…", "B", editor.add_batch, icon=True)
-        add(menu, "forget", "&Forget the selected row", "Del Backspace", editor.forget)
-        add(menu, "window", "Hold a &window of rows…", "", editor.set_window)
+        _add(menu, "&Add a row…", "A", editor.add_typed)
+        self["batch"] = _add(menu, "Add a &batch, by OBSVM's rounds…", "B", editor.add_batch)
+        _add(menu, "&Forget the selected row", "Del Backspace", editor.forget)
+        _add(menu, "Hold a &window of rows…", "", editor.set_window)
         menu.addSeparator()
-        add(menu, "next row", "Select the &next row", "]", partial(editor.select_next, +1))
-        add(menu, "previous row", "Select the &previous row", "[", partial(editor.select_next, -1))
+        _add(menu, "Select the &next row", "]", partial(editor.select_next, +1))
+        _add(menu, "Select the &previous row", "[", partial(editor.select_next, -1))
 
     def _playback(self, menu: QMenu) -> None:
-        window, session, add = self._window, self._window.session, self._add
-        add(menu, "play", "&Play or pause", "Space", session.toggle_play, icon=True)
-        add(menu, "step-forward", "Step &forward", "Right .", partial(session.step, +1), icon=True)
-        add(menu, "step-back", "Step &back", "Left ,", partial(session.step, -1), icon=True)
-        add(menu, "replay", "&Replay the last edit", "R", session.replay, icon=True)
-        add(menu, "start", "Go to the &start", "Home", partial(session.seek, 0))
-        add(menu, "end", "Go to the &end", "End", lambda: session.seek(session.scene.length))
+        session = self._session
+        self["play"] = _add(menu, "&Play or pause", "Space", session.toggle_play)
+        self["step-forward"] = _add(menu, "Step &forward", "Right .", partial(session.step, +1))
+        self["step-back"] = _add(menu, "Step &back", "Left ,", partial(session.step, -1))
+        self["replay"] = _add(menu, "&Replay the last edit", "R", session.replay)
+        _add(menu, "Go to the &start", "Home", partial(session.seek, 0))
+        _add(menu, "Go to the &end", "End", lambda: session.seek(session.scene.length))
         menu.addSeparator()
-        add(menu, "faster", "F&aster", "+ =", partial(window.change_speed, +1))
-        add(menu, "slower", "S&lower", "-", partial(window.change_speed, -1))
+        _add(menu, "F&aster", "+ =", lambda: session.set_speed(SPEEDS.index(session.playback.speed) + 1))
+        _add(menu, "S&lower", "-", lambda: session.set_speed(SPEEDS.index(session.playback.speed) - 1))
 
     def _view(self, menu: QMenu) -> None:
-        window, add = self._window, self._add
-        add(menu, "c-path", "&C path", "C", window.arrange, icon=True).setCheckable(True)
-        add(menu, "debugger", "&Debugger", "D", window.arrange, icon=True).setCheckable(True)
-        add(menu, "side", "&Settings, KKT plane and log", "S", window.arrange).setCheckable(True)
-        add(menu, "fit", "Zoom to show &all", "0", window.go_home, icon=True)
+        """The window connects those that concern its panes and its text."""
+        window, full = self._window, Qt.WindowState.WindowFullScreen
+        self["c-path"] = _add(menu, "&C path", "C")
+        self["debugger"] = _add(menu, "&Debugger", "D")
+        self["side"] = _add(menu, "&Settings, KKT plane and log", "S")
+        for action in menu.actions():
+            action.setCheckable(True)
+        self["fit"] = _add(menu, "Zoom to show &all", "0")
         menu.addSeparator()
-        add(menu, "theme", "Light or dark &theme", "T", window.switch_theme, icon=True)
-        add(menu, "larger", "&Larger text", "Ctrl++ Ctrl+=", partial(window.resize_text, +1))
-        add(menu, "smaller", "S&maller text", "Ctrl+-", partial(window.resize_text, -1))
-        add(menu, "full screen", "&Full screen", "F11 Ctrl+Meta+F", window.switch_full_screen)
+        self["theme"] = _add(menu, "Light or dark &theme", "T", self._style.switch_theme)
+        self["larger"] = _add(menu, "&Larger text", "Ctrl++ Ctrl+=")
+        self["smaller"] = _add(menu, "S&maller text", "Ctrl+-")
+        _add(
+            menu,
+            "&Full screen",
+            "F11 Ctrl+Meta+F",
+            lambda: window.setWindowState(window.windowState() ^ full),
+        )
 
-    def _lessons(self, menu: QMenu) -> None:
-        window, add, self._lesson_menu = self._window, self._add, menu
+    def _lessons(self, menu: QMenu, files: FileController, lessons: LessonBar) -> None:
+        self["lesson"] = self._submenu_button(menu)
         for number, (name, (title, _)) in enumerate(LESSONS.items(), 1):
-            teach = partial(window.clerk.teach, name)
-            add(menu, f"lesson {name}", f"&{number}  {title}", f"Ctrl+{number}", teach)
+            _add(menu, f"&{number}  {title}", f"Ctrl+{number}", partial(files.open_lesson, name))
         menu.addSeparator()
-        add(menu, "next page", "&Next page", "PgDown N", partial(window.teacher.turn, +1))
-        add(menu, "previous page", "&Previous page", "PgUp P", partial(window.teacher.turn, -1))
+        _add(menu, "&Next page", "PgDown N", partial(lessons.turn, +1))
+        _add(menu, "&Previous page", "PgUp P", partial(lessons.turn, -1))
 
-    def _help(self, menu: QMenu) -> None:
-        show = partial(tell, self._window, "Mouse and keys", _GUIDE, QMessageBox.Icon.NoIcon)
-        self._add(menu, "help", "&Mouse and keys", "F1", show)
+    def _submenu_button(self, menu: QMenu) -> QAction:
+        """An action for the tool bar, which opens this menu beneath its button."""
+        bar, action = self.bar, QAction(menu.menuAction().iconText(), self.bar)
+        action.triggered.connect(lambda: menu.popup(bar.mapToGlobal(bar.actionGeometry(action).bottomLeft())))
+        return action
 
-    def _bar(self) -> QToolBar:
-        bar = QToolBar("Tools", movable=False)
-        self._opener(bar, "new", "New", self._new)
-        bar.addActions([self["open"], self["save"]])
-        self._opener(bar, "export", "Export", self._export)
-        bar.addSeparator()
-        bar.addActions([self["undo"], self["redo"], self["batch"], self["fit"]])
-        bar.addSeparator()
-        self._opener(bar, "lesson", "Lessons", self._lesson_menu)
-        for name in ("c-path", "debugger"):
-            bar.addAction(self[name])
-            self._button(bar, self[name]).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addAction(self["theme"])
-        bar.addWidget(self._window.picker)
-        return bar
+    def _fill_bar(self, picker: TargetPicker) -> None:
+        for number, names in enumerate(_TOOL_BAR):
+            if number:
+                self.bar.addSeparator()
+            self.bar.addActions([self[name] for name in names])
+        for name in _WITH_TEXT:
+            having(self.bar.widgetForAction(self[name]), toolButtonStyle=_BESIDE)
+        self.bar.addWidget(picker)
 
-    def _opener(self, bar: QToolBar, icon: str, text: str, menu: QMenu) -> None:
-        action = self._actions[f"{icon} button"] = bar.addAction(text)
-        self._icons[f"{icon} button"] = icon
-        button = self._button(bar, action)
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        action.triggered.connect(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
+    def _escape(self) -> None:
+        if any(worker.busy for worker in self._session.workers):
+            self._session.cancel()
+        else:
+            self._session.view.select(None)
+            self._window.setFocus()
 
-    @staticmethod
-    def _button(bar: QToolBar, action: QAction) -> QToolButton:
-        button = bar.widgetForAction(action)
-        assert isinstance(button, QToolButton)
-        return button
+    def _set_icons(self) -> None:
+        for name, action in self.items():
+            if action in (*self.bar.actions(), *self.playback_actions):
+                action.setIcon(self._style.icon("pause" if name == "play" and self._playing else name))
+
+    def _follow_playback(self) -> None:
+        if self._playing != self._session.playing:
+            self._playing = self._session.playing
+            self["play"].setIcon(self._style.icon("pause" if self._playing else "play"))
+
+    def _enable_undo(self) -> None:
+        scene = self._session.scene
+        self["undo"].setEnabled(scene.done > 0)
+        self["redo"].setEnabled(scene.done < len(scene.history))
+
+
+def _add(menu: QMenu, text: str, keys: str, run: Callable[[], object] = lambda: None) -> QAction:
+    """`keys` are its shortcuts, with spaces between them."""
+    action = menu.addAction(text)
+    action.setShortcuts([QKeySequence(each) for each in keys.split()])
+    native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(action.iconText() + (f" ({native})" if keys else ""))
+    action.triggered.connect(lambda: run())
+    action.setIconVisibleInMenu(False)
+    return action

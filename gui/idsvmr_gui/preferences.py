@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from idsvmr.replay.playback import SPEEDS
-from idsvmr_gui.views.look import THEMES
+from idsvmr_gui.views.style import THEMES
 
 _SMALLEST_TEXT, _USUAL_TEXT = 10, 15  # pixels
 # The lines of text that would fill a screen's height: at a desk, on a projector, and at the very least.

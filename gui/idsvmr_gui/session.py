@@ -1,9 +1,10 @@
-"""The controller: edits go to the solver's thread, and the clips that come back are played."""
+"""The scene's controller: it sends edits to the solver's thread, and plays the steps that come back."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -11,11 +12,13 @@ from idsvmr.base.progress import Progress
 from idsvmr.model.learner import Learner
 from idsvmr.model.state import State
 from idsvmr.replay import playback
-from idsvmr.replay.clips import Clip
-from idsvmr.replay.edits import Edit
+from idsvmr.replay.edits import Edit, retune
+from idsvmr.replay.history import HistoryEntry
+from idsvmr.replay.pages import Lesson
 from idsvmr.replay.playback import Playback
 from idsvmr.replay.scene import Scene
-from idsvmr_gui.views.spotlight import Spotlight
+from idsvmr_gui.view_state import ViewState
+from idsvmr_gui.wording import Spelling, in_window_terms
 from idsvmr_gui.worker import Worker
 
 _FRAME_MS = 16
@@ -24,30 +27,33 @@ _LONGEST_FRAME = 0.25  # seconds. After a longer stall, playback goes on from wh
 
 class _Request(NamedTuple):
     make: Callable[[State], Edit | None]  # called when its turn comes, as ids may have changed by then
-    topic: str | None
+    topic: str | None  # a later request on the same topic replaces it
     gesture: int | None
 
 
 class Session(QObject):
     history_changed = Signal()
-    moved = Signal()  # the playback has, or has started or stopped
-    edited = Signal()  # by the user, just before the edit is solved
+    moved = Signal()  # the playback has moved, started or stopped
+    said = Signal(str)  # a message for the status line; "" clears it
+    work_started = Signal()
+    cancelling = Signal()  # just before the user's Cancel stops every worker
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, view: ViewState, spell: Spelling) -> None:
         super().__init__()
-        self.spotlight, self.playback, self.solver = Spotlight(scene), Playback(scene), Worker()
-        self._learner = Learner.of(scene.state)
+        self.view, self.playback, self.workers = view, Playback(view.scene), list[Worker]()
+        self.solver, self._learner = self.new_worker(), Learner.of(view.scene.state)
+        self.worded = partial(in_window_terms, spell=spell)  # every note and error goes through this
         self._waiting: list[_Request] = []
         self._gesture: int | None = None
         self._ticked = 0.0
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self.solver.idle.connect(self._dispatch)
-        self.solver.failed.connect(self.pause)
+        self.solver.failed.connect(self._refuse)
 
     @property
     def scene(self) -> Scene:
-        return self.spotlight.scene
+        return self.view.scene
 
     @property
     def streaming(self) -> bool:
@@ -57,56 +63,67 @@ class Session(QObject):
     def playing(self) -> bool:
         return self.streaming or (self.playback.moving and not self.playback.paused)
 
-    def load(self, scene: Scene) -> None:
+    def new_worker(self) -> Worker:
+        """One whose progress is shown, and which Cancel stops."""
+        self.workers.append(Worker())
+        self.workers[-1].started.connect(self.work_started)
+        return self.workers[-1]
+
+    def load(self, scene: Scene, lesson: Lesson | None = None) -> None:
         self._drop_work()
         old, self.playback = self.playback, Playback(scene)
         self.playback.speed, self.playback.breaks = old.speed, old.breaks
-        self.spotlight.set_scene(scene)
-        self.history_changed.emit()
-        self.wake()
+        self.view.set_scene(scene, lesson)
+        self._show_history()
 
     def request(
         self, edit: Edit | Callable[[State], Edit | None], topic: str | None = None, live: bool = False
     ) -> None:
-        """It replaces a waiting request on the same `topic`. `live` ones make one drag, until `release`."""
+        """Queue an edit. `live` ones are part of a drag, and up to `end_gesture` are undone together."""
         if live and self._gesture is None:
-            self._gesture = 1 + max((clip.edit.gesture or 0 for clip in self.scene.clips), default=0)
+            self._gesture = 1 + max((entry.edit.gesture or 0 for entry in self.scene.history), default=0)
         if topic and self._waiting and self._waiting[-1].topic == topic:
             self._waiting.pop()
         make = (lambda _: edit) if isinstance(edit, Edit) else edit
         self._waiting.append(_Request(make, topic, self._gesture if live else None))
-        self.edited.emit()
+        self.view.leave_lesson()  # its captions would no longer be true
+        self.said.emit("")
         self._dispatch()
 
-    def release(self) -> None:
+    def retune(self, name: str, value: Any, live: bool = False) -> None:
+        def make(state: State) -> Edit | None:
+            return None if getattr(state.settings, name) == value else retune(**{name: value})
+
+        self.request(make, topic=name, live=live)
+
+    def end_gesture(self) -> None:
         self._gesture = None
 
     def cancel(self) -> None:
-        """Drop every edit that is not yet solved."""
-        self._drop_work()
-        if self.streaming:
-            self.playback.pause()
-        self.history_changed.emit()
-        self.wake()
+        """Stop all long work."""
+        self._drop_unsolved()
+        self.cancelling.emit()
+        for worker in self.workers:
+            worker.cancel()
+        self.said.emit("Cancelled. The model is as it was.")
 
     def undo(self) -> None:
-        """An edit that is still being solved is the latest, so that is what goes."""
+        """If an edit is still being solved, drop that one."""
         if self.solver.busy and not self.streaming:
-            self.cancel()
+            self._drop_unsolved()
         else:
-            self._travel_to(self.scene.gesture_start(), playback.UNDO_SECONDS)
+            self._play_to(self.scene.gesture_start(), playback.UNDO_SECONDS)
 
     def redo(self) -> None:
-        self._travel_to(self.scene.gesture_end(), playback.EDIT_SECONDS)
+        self._play_to(self.scene.gesture_end(), playback.EDIT_SECONDS)
 
     def play_stretch(self, done: int, start: float, end: float, seconds: float) -> None:
-        """Put this many clips in force, and play from one position to another, forward or back."""
+        """Put this many edits in force, and play from one position to another, forward or back."""
         self._drop_work()
         self.scene.done = done
         self.playback.position, self.playback.paused = start, bool(self.scene.waiting)
         self.playback.head_for(end, seconds)
-        self.history_changed.emit()
-        self.wake()
+        self._show_history()
 
     def toggle_play(self) -> None:
         if self.playing:
@@ -127,7 +144,7 @@ class Session(QObject):
     def step(self, way: int) -> None:
         if way > 0 and self.playback.finished and self.scene.waiting:
             self.playback.paused = True
-            self._feed()
+            self._learn_next_of_stream()
         else:
             self.playback.step(way)
         self.wake()
@@ -135,6 +152,11 @@ class Session(QObject):
     def seek(self, position: float) -> None:
         self.playback.seek(position)
         self.wake()
+
+    def set_speed(self, index: int) -> None:
+        """Of `SPEEDS`. An index beyond an end means that end."""
+        self.playback.speed = playback.SPEEDS[min(max(index, 0), len(playback.SPEEDS) - 1)]
+        self.moved.emit()
 
     def wake(self) -> None:
         """Show the present position, and keep the clock running for as long as anything moves."""
@@ -145,14 +167,29 @@ class Session(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        self.solver.stop()
+        for worker in self.workers:
+            worker.stop()
 
-    def _travel_to(self, done: int, seconds: float) -> None:
+    def _play_to(self, done: int, seconds: float) -> None:
         self.play_stretch(done, self.playback.position, self.scene.start_of(done), seconds)
 
+    def _show_history(self) -> None:
+        self.history_changed.emit()
+        self.wake()
+
     def _show(self) -> None:
-        self.spotlight.show(self.playback.moment)
+        self.view.show(self.playback.moment)
         self.moved.emit()
+
+    def _drop_unsolved(self) -> None:
+        self._drop_work()
+        if self.streaming:
+            self.playback.pause()
+        self._show_history()
+
+    def _refuse(self, task: str, error: Exception) -> None:
+        self.pause()
+        self.said.emit(f"Nothing changed. {self.worded(error)}")
 
     def _drop_work(self) -> None:
         self._waiting.clear()
@@ -165,11 +202,11 @@ class Session(QObject):
             self.playback.advance(elapsed)
             self._show()
         elif self.streaming:
-            self._feed()
+            self._learn_next_of_stream()
         else:
             self._timer.stop()
 
-    def _feed(self) -> None:
+    def _learn_next_of_stream(self) -> None:
         if not self.solver.busy and (edit := self.scene.next_of_stream()):
             self._solve(edit)
 
@@ -182,24 +219,22 @@ class Session(QObject):
     def _solve(self, edit: Edit) -> None:
         learner, state, columns = self._learner, self.scene.state, self.scene.columns
 
-        def job(progress: Progress) -> Clip:
+        def job(progress: Progress) -> HistoryEntry:
             learner.state = state  # here, since a cancelled job may yet finish and leave its own
-            return Clip.record(learner, edit, columns, progress)
+            return HistoryEntry.record(learner, edit, columns, progress)
 
         self.solver.run("Solving", job, self._play)
 
-    def _play(self, clip: Clip) -> None:
-        scene, edit = self.scene, clip.edit
+    def _play(self, entry: HistoryEntry) -> None:
+        scene, edit = self.scene, entry.edit
         start = scene.length
-        scene.append(clip)
+        scene.append(entry)
         if scene.continues(scene.done - 1):  # a drag, which the picture must keep up with
             self.playback.paused = bool(scene.waiting)
-            self.playback.head_for(scene.length, playback.RUSH_SECONDS)
+            self.playback.head_for(scene.length, playback.DRAG_SECONDS)
         else:
-            self.playback.show_edit(
-                start, playback.STREAM_SECONDS if edit.streamed else playback.EDIT_SECONDS
-            )
-        if edit.X and edit.forget == [self.spotlight.selected]:
-            self.spotlight.select(int(clip.after.next_id) - 1)
-        self.history_changed.emit()
-        self.wake()
+            seconds = playback.STREAM_SECONDS if edit.streamed else playback.EDIT_SECONDS
+            self.playback.show_edit(start, seconds)
+        if edit.X and edit.forget == [self.view.selected]:  # a moved row has a new id
+            self.view.select(int(entry.after.next_id) - 1)
+        self._show_history()

@@ -14,15 +14,15 @@ Job = Callable[[Progress], Any]
 
 
 class Worker(QObject):
-    failed = Signal(str, str)  # what was being done, and why it could not be
+    failed = Signal(str, object)  # the task, and the exception that stopped it
     started = Signal()
     idle = Signal()
     _ended = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.progress = "", 0.0  # the job's latest report, for whoever cares to look
-        self.since = 0.0
+        self.progress = "", 0.0  # the job's latest stage, and the share of it that is done
+        self.since = 0.0  # when the job began
         self._pool = ThreadPoolExecutor(1)
         self._current: tuple[Future[Any], Event, str, Callable[[Any], None]] | None = None
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -66,7 +66,7 @@ class Worker(QObject):
         try:
             result = future.result()
         except (ValueError, OSError, MemoryError) as error:
-            self.failed.emit(task, str(error) or "There is not enough memory.")
+            self.failed.emit(task, error)
         else:
             then(result)
         finally:

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from idsvmr.base.declaring import declarations
 from idsvmr.cli.common.files import check_output
+from idsvmr.cli.common.flags import spelled
 from idsvmr.cli.common.options import Fitting, Reading
 from idsvmr.cli.common.terminal import progress_bar, require, say
 from idsvmr.model.settings import Settings
@@ -44,8 +45,8 @@ def gui(
     if export and export.suffix.lower() not in _EXPORTS:
         raise ValueError(f"--export writes {', '.join(_EXPORTS)} files, not {export.name!r}")
     try:
+        from idsvmr.replay import exports
         from idsvmr_gui import app
-        from idsvmr_gui.files import exports
     except ImportError as error:
         raise ValueError(
             f"Qt could not be loaded, most likely for want of a system library: {error}"
@@ -59,7 +60,7 @@ def gui(
         say(f"Wrote {export}.")
     else:
         with progress_bar() as show:
-            window = app.open_window(opener, data, show)
+            window = app.open_window(opener, data, show, spelled)
         app.run(window)
 
 

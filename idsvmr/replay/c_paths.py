@@ -9,44 +9,42 @@ from idsvmr.analysis.c_path import c_path
 from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.model.state import State
-from idsvmr.replay.frames import Frame
+from idsvmr.replay.frames import SceneFrame
 
 C_RANGE = 0.01, 1000.0
 MOST_ROWS = 2_000  # the path holds a θ for every row at every breakpoint
-_MOST_CORNERS = 500
+_MOST_CORNERS = 500  # breakpoints that a curve passes through; more are thinned out
+_SAMPLES = 150  # further points of each curve, evenly spaced along the axis
 
 
-class Fan(NamedTuple):
-    """Points are (log₁₀ C, θ as a share of its bound). In classification θ is α."""
+class CPathCurves(NamedTuple):
+    """Points are (log₁₀ C, a row's coefficient as a share of its bound)."""
 
     curves: list[tuple[int, Floats]]  # an id and its points, for each machine in which its θ is ever not 0
     breakpoints: Floats  # log₁₀ C
     ends: tuple[float, float]
 
 
-def fan_of(state: State, progress: Progress | None = None) -> Fan:
+def curves_of(state: State, progress: Progress | None = None) -> CPathCurves:
     if len(state.ids) > MOST_ROWS:
         raise ValueError(f"The C path is drawn for {MOST_ROWS:,} rows at most.")
-    (low, high), frame = _range(state), Frame.of(state)
+    (low, high), frame = _range(state), SceneFrame.of(state)
     curves, breakpoints = [], [np.empty(0)]
     for pair, path in (c_path(state, low, high, progress) if state.solutions else {}).items():
         # θ is straight between breakpoints, but its share is not, and nor is the axis.
-        Cs = np.union1d(path.Cs[:: 1 + len(path.Cs) // _MOST_CORNERS], np.geomspace(low, high, 150))
+        Cs = np.union1d(path.Cs[:: 1 + len(path.Cs) // _MOST_CORNERS], np.geomspace(low, high, _SAMPLES))
         breakpoints.append(np.log10(path.Cs[1:-1]))
-        for row, theta, limit in zip(
-            path.ids.tolist(), path.theta.T, frame.machines[pair].limit, strict=True
-        ):
+        weights = frame.machines[pair].limit / frame.C
+        for row, theta, weight in zip(path.ids.tolist(), path.theta.T, weights, strict=True):
             if theta.any():
-                share = np.interp(Cs, path.Cs, theta) / (Cs * limit / frame.C)
-                curves.append((row, _without_flats(np.log10(Cs), share if pair is None else np.abs(share))))
-    return Fan(curves, np.concatenate(breakpoints), (np.log10(low), np.log10(high)))
+                share = frame.presentation.coefficient(np.interp(Cs, path.Cs, theta)) / (Cs * weight)
+                curves.append((row, _without_flats(np.log10(Cs), share)))
+    return CPathCurves(curves, np.concatenate(breakpoints), (np.log10(low), np.log10(high)))
 
 
-def alike(a: State, b: State) -> bool:
+def same_path(a: State, b: State) -> bool:
     """Whether two models lie on the same path."""
-    same_rows = all(
-        np.array_equal(getattr(a, name), getattr(b, name)) for name in ("ids", "y", "weights", "X")
-    )
+    same_rows = all(map(np.array_equal, (a.ids, a.y, a.weights, a.X), (b.ids, b.y, b.weights, b.X)))
     return same_rows and replace(a.settings, C=b.settings.C) == b.settings and _range(a) == _range(b)
 
 
@@ -55,5 +53,6 @@ def _range(state: State) -> tuple[float, float]:
 
 
 def _without_flats(x: Floats, y: Floats) -> Floats:
+    """The points, less those in the middle of a level stretch."""
     moves = np.abs(np.diff(y)) > 1e-9
     return np.column_stack((x, y))[np.r_[True, moves[:-1] | moves[1:], True]]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base.arrays import Ints
+from idsvmr.model.formulations import Pair
 
 
 class Axis(NamedTuple):
@@ -23,7 +24,7 @@ class Axis(NamedTuple):
     def shown(self, value: Any) -> Any:
         return self.offset + self.scale * value
 
-    def solved(self, value: Any) -> Any:
+    def scaled(self, value: Any) -> Any:
         return (value - self.offset) / self.scale
 
     @property
@@ -49,5 +50,8 @@ class Columns(NamedTuple):
         """Each label's place in `labels`."""
         return np.searchsorted(np.array(self.labels), y) if len(y) else np.empty(0, np.int64)
 
-    def name_of(self, label: Any) -> str:
-        return self.label_names[self.labels.index(label)]
+    def target_text(self, y: Any) -> str:
+        return self.label_names[self.labels.index(y)] if self.labels else f"{self.target.shown(y):.5g}"
+
+    def name_of_pair(self, pair: Pair) -> str:
+        return " / ".join(map(self.target_text, pair or ()))

@@ -9,9 +9,7 @@ from idsvmr.base.text import counted
 from idsvmr.model.learner import Learner
 from idsvmr.model.rows import Amendment, Batch
 from idsvmr.model.state import State
-from idsvmr.replay.words import rounded, sentence
-
-SYMBOLS = {"epsilon": "ε", "gamma": "γ"}
+from idsvmr.replay.text import SYMBOLS, rounded, sentence
 
 
 @dataclass(frozen=True)
@@ -48,9 +46,9 @@ class Edit:
         return sentence(", ".join(parts) or "change nothing")
 
 
-def add(X: Any, y: Any, **manner: Any) -> Edit:
+def add(X: Any, y: Any, **fields: Any) -> Edit:
     """`X` is a list of rows, or one row."""
-    return Edit(X=np.atleast_2d(np.asarray(X, float)).tolist(), y=np.atleast_1d(y).tolist(), **manner)
+    return Edit(X=np.atleast_2d(np.asarray(X, float)).tolist(), y=np.atleast_1d(y).tolist(), **fields)
 
 
 def forget(*ids: int) -> Edit:

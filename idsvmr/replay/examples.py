@@ -1,7 +1,7 @@
 """Generated scenes to start from."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,15 +16,10 @@ from idsvmr.replay.scene import Scene
 LINE = Columns((Axis("x"),), Axis("y"))
 PLANE = Columns((Axis("x₁", high=2.0), Axis("x₂")), Axis("y"))  # as wide as a screen
 CLASSES = PLANE._replace(target=Axis("class"), labels=(0, 1, 2, 3), label_names=("A", "B", "C", "D"))
-STRAY = add([0.7], 0.8)
+OUTLIER = add([0.7], 0.8)
 
-
-def regression(**changes: Any) -> Settings:
-    return replace(Settings(C=1.0, epsilon=0.06, gamma=20.0, coef0=1.0), **changes)
-
-
-def classification(**changes: Any) -> Settings:
-    return replace(Settings("classification", C=10.0, gamma=4.0, coef0=1.0), **changes)
+regression = partial(Settings, "regression", C=1.0, epsilon=0.06, gamma=20.0, coef0=1.0)
+classification = partial(Settings, "classification", C=10.0, gamma=4.0, coef0=1.0)
 
 
 def sine(random: Generator, count: int, noise: float = 0.06) -> Batch:
@@ -33,9 +28,9 @@ def sine(random: Generator, count: int, noise: float = 0.06) -> Batch:
 
 
 def gapped_sine() -> Batch:
-    """`STRAY` lies above the gap, where it bends the curve far and causes every kind of migration."""
+    """`OUTLIER` lies above the gap, where it bends the curve far and causes every kind of migration."""
     X, y, _ = sine(np.random.default_rng(24), 24, 0.05)
-    kept = np.abs(X[:, 0] - STRAY.X[0][0]) > 0.11
+    kept = np.abs(X[:, 0] - OUTLIER.X[0][0]) > 0.11
     return Batch(X[kept], y[kept])
 
 
@@ -90,7 +85,7 @@ EXAMPLES = {
 def welcome() -> Scene:
     """What the window opens on: an example with one edit to play."""
     scene = Scene.fitted("Sine", LINE, regression(gamma=40.0), gapped_sine())
-    scene.perform(STRAY)
+    scene.perform(OUTLIER)
     return scene
 
 

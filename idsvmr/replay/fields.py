@@ -11,9 +11,9 @@ from idsvmr.base.progress import WorkContext
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.dense import DenseSource
 from idsvmr.model.formulations import Pair
-from idsvmr.replay.frames import Frame, mix, split_change
+from idsvmr.replay.frames import SceneFrame, mix, split_change
 
-Values = dict[Pair, Floats]
+Values = dict[Pair, Floats]  # g on the grid, for each machine
 
 
 class Field:
@@ -24,10 +24,10 @@ class Field:
 
     def __init__(self, *axes: Floats) -> None:
         self.axes = axes
-        self._last: tuple[Frame, Values] | None = None
+        self._last: tuple[SceneFrame | None, Values] = None, {}
         self._at_end = lru_cache(maxsize=3)(self._evaluate)
 
-    def values(self, frame: Frame) -> Values:
+    def values(self, frame: SceneFrame) -> Values:
         """g for each machine, with the last input down the first dimension, as in an image."""
         if frame.between is None:
             return self._at_end(frame)
@@ -35,22 +35,21 @@ class Field:
         first, last = self._at_end(start), self._at_end(end)
         return {pair: mix(first[pair], last[pair], share) for pair in first}
 
-    def _evaluate(self, frame: Frame) -> Values:
+    def _evaluate(self, frame: SceneFrame) -> Values:
         values = {pair: self._machine(frame, pair) for pair in frame.machines}
         self._last = frame, values
         return values
 
-    def _machine(self, frame: Frame, pair: Pair) -> Floats:
-        machine = frame.machines[pair]
-        theta = machine.theta
-        base: Floats | float = machine.intercept
-        if self._last and self._last[0].X is frame.X and self._last[0].kernel == frame.kernel:
-            known = self._last[0].machines.get(pair)
+    def _machine(self, frame: SceneFrame, pair: Pair) -> Floats:
+        """g on the grid. If the last frame had the same rows and kernel, only the change is evaluated."""
+        machine, (last, values) = frame.machines[pair], self._last
+        theta, base = machine.theta, np.array(machine.intercept)
+        if last and last.X is frame.X and last.kernel == frame.kernel and (known := last.machines.get(pair)):
             if known is machine:
-                return self._last[1][pair]
-            if known is not None and np.array_equal(known.rows, machine.rows):
-                ratio, theta = split_change(theta, frame.C, known.theta, self._last[0].C)
-                base += ratio * (self._last[1][pair] - known.intercept)
+                return values[pair]
+            if np.array_equal(known.rows, machine.rows):
+                ratio, theta = split_change(theta, frame.C, known.theta, last.C)
+                base = base + ratio * (values[pair] - known.intercept)
         counted = theta.nonzero()[0]
         return base + _expansion(frame.kernel, frame.X[machine.rows[counted]], theta[counted], self.axes)
 
@@ -66,9 +65,8 @@ def _expansion(kernel: Kernel, centres: Floats, theta: Floats, axes: tuple[Float
     if not kernel.definition.polynomial:
         return _at_every_point(kernel, centres, theta, axes)
     nodes = chebyshev.chebpts1(kernel.degree + 1)  # as many values along each axis determine a polynomial
-    values = _at_every_point(
-        kernel, centres, theta, [mix(axis[0], axis[-1], (nodes + 1) / 2) for axis in axes]
-    )
+    node_axes = [mix(axis[0], axis[-1], (nodes + 1) / 2) for axis in axes]
+    values = _at_every_point(kernel, centres, theta, node_axes)
     inverse = np.linalg.inv(chebyshev.chebvander(nodes, kernel.degree))
     spread = [chebyshev.chebvander(np.linspace(-1, 1, len(axis)), kernel.degree) @ inverse for axis in axes]
     return values @ spread[0].T if len(axes) == 1 else spread[1] @ values @ spread[0].T

@@ -11,15 +11,16 @@ from idsvmr.base.arrays import Floats, Ints
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model.formulations import Pair
 from idsvmr.model.state import State
+from idsvmr.replay.presentation import PRESENTATIONS, Presentation
+from idsvmr.solver import states_of
 
-#: A candidate, the paper's c, is a row on its way in or out. It is in none of the three sets.
-OTHER, SUPPORT, ERROR, CANDIDATE = range(4)
-LETTERS = "OSE"
+#: A candidate, the paper's c, is a row on its way in or out. It is numbered after the solver's three sets.
+CANDIDATE = 3
 SET_NAMES = ("other", "support", "error", "candidate")
 Sets = NDArray[np.int8]
 
 
-class Machine(NamedTuple):
+class MachineFrame(NamedTuple):
     """The solution for the regression, or for one pair of classes. Arrays are aligned with `rows`."""
 
     rows: Ints  # places in the frame
@@ -30,7 +31,7 @@ class Machine(NamedTuple):
     sets: Sets
     intercept: float
 
-    def toward(self, end: "Machine", share: float) -> "Machine":
+    def toward(self, end: "MachineFrame", share: float) -> "MachineFrame":
         if end is self:
             return self
         moving = ("y", "theta", "h", "limit", "intercept")
@@ -38,31 +39,33 @@ class Machine(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class SceneFrame:
+    """All the rows, in order of id, and every machine. A *place* is an index into `ids`."""
+
     ids: Ints
     X: Floats
     y: NDArray[Any]  # targets or labels
     kernel: Kernel
     C: float
     epsilon: float
-    machines: dict[Pair, Machine]
+    machines: dict[Pair, MachineFrame]
+    presentation: Presentation
     #: The two ends of the straight segment that this frame lies on, and how far along it is.
-    between: "tuple[Frame, Frame, float] | None" = None
+    between: "tuple[SceneFrame, SceneFrame, float] | None" = None
 
     @classmethod
-    def of(cls, state: State) -> "Frame":
-        machines = {pair: _machine(state, pair) for pair in state.solutions}
-        settings = state.settings
-        epsilon = 0.0 if settings.classifies else settings.epsilon
-        return cls(state.ids, state.X, state.y, state.kernel, settings.C, epsilon, machines)
+    def of(cls, state: State) -> "SceneFrame":
+        machines, settings = {pair: _machine(state, pair) for pair in state.solutions}, state.settings
+        epsilon, presentation = settings.parameters.get("epsilon", 0.0), PRESENTATIONS[settings.task]
+        return cls(state.ids, state.X, state.y, state.kernel, settings.C, epsilon, machines, presentation)
 
-    def toward(self, end: "Frame", share: float) -> "Frame":
+    def toward(self, end: "SceneFrame", share: float) -> "SceneFrame":
         """The solution is linear between migrations, so this is as exact as the two ends."""
         if share <= 0 or end is self:
             return self
         return replace(
             end,
-            y=mix(self.y, end.y, share) if None in end.machines else end.y,
+            y=mix(self.y, end.y, share) if self.presentation.targets_move else end.y,
             C=mix(self.C, end.C, share),
             epsilon=mix(self.epsilon, end.epsilon, share),
             machines={pair: each.toward(end.machines[pair], share) for pair, each in self.machines.items()},
@@ -84,16 +87,13 @@ class Frame:
         return np.concatenate([getattr(each, name) for each in self.machines.values()] or [np.empty(0, int)])
 
     def shares(self) -> Floats:
-        """θ, or in classification α, as a share of the row's own bound; stacked."""
-        theta, limit = self.stacked("theta"), self.stacked("limit")
-        shares = np.divide(theta, limit, out=np.zeros(len(theta)), where=limit > 0)
-        return shares if None in self.machines else np.abs(shares)
+        """Each coefficient as a share of its row's own bound, stacked."""
+        sizes, limit = self.presentation.coefficient(self.stacked("theta")), self.stacked("limit")
+        return np.divide(sizes, limit, out=np.zeros(len(sizes)), where=limit > 0)
 
     def place(self, row: int | None) -> int | None:
         """Where the row with this id is, if it is here."""
-        if row is None:
-            return None
-        place = int(self.ids.searchsorted(row))
+        place = len(self.ids) if row is None else int(self.ids.searchsorted(row))
         return place if place < len(self.ids) and self.ids[place] == row else None
 
     def sets_of(self, ids: Ints) -> Sets:
@@ -107,7 +107,7 @@ class Overlay(NamedTuple):
     """Another model, to be drawn over the one in force."""
 
     name: str
-    frame: Frame
+    frame: SceneFrame
 
 
 def mix(start: Any, end: Any, share: float | Floats) -> Any:
@@ -115,16 +115,15 @@ def mix(start: Any, end: Any, share: float | Floats) -> Any:
 
 
 def split_change(theta: Floats, C: float, known: Floats, known_C: float) -> tuple[float, Floats]:
-    """θ as a multiple of a known θ, plus a rest. The rest is cheap: it is 0 on E even as C moves."""
+    """Split θ into ratio · known + rest. The rest is 0 on E even as C moves, so K · rest is cheap."""
     ratio = C / known_C
     rest = theta - ratio * known
-    rest[np.abs(rest) <= 1e-14 * np.abs(theta).max(initial=0.0)] = 0.0
+    rest[np.abs(rest) <= 1e-14 * np.abs(theta).max(initial=0.0)] = 0.0  # mere rounding
     return ratio, rest
 
 
-def _machine(state: State, pair: Pair) -> Machine:
-    problem, (places, theta, f, intercept) = state.problems[pair], state.part(pair)
-    _, y, up, down = problem.terms(state.rows, places)
-    limit = np.maximum(problem.costs.up * up, problem.costs.down * down)
-    sets = (theta != 0) * (1 + (np.abs(theta) >= limit))
-    return Machine(places, y, theta, f + intercept - y, limit, sets.astype(np.int8), intercept)
+def _machine(state: State, pair: Pair) -> MachineFrame:
+    places, theta, f, intercept = state.part(pair)
+    y, (lo, hi) = state.problems[pair].terms(state.rows, places).y, state.bounds(pair, places)
+    sets = np.abs(states_of(theta, lo, hi))
+    return MachineFrame(places, y, theta, f + intercept - y, np.maximum(-lo, hi), sets, intercept)

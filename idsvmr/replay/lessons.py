@@ -24,10 +24,6 @@ def lesson_named(name: str) -> Lesson:
     return lesson
 
 
-def lesson_after(name: str) -> str | None:
-    return dict(pairwise(LESSONS)).get(name)
-
-
 def _margin() -> Lesson:
     rows = examples.clusters(default_rng(3), 24, [(0.5, 0.36), (1.5, 0.64)], [0, 1], 0.14)
     lesson = Lesson.on(CLASSES, classification(kernel="linear", C=25.0), rows)
@@ -127,7 +123,7 @@ def _unlearning() -> Lesson:
     new = lesson.scene.state.next_id
     lesson.page(
         "Learn one more point. As its θ grows from 0 it pulls the curve, and other points migrate.",
-        examples.STRAY,
+        examples.OUTLIER,
     )
     lesson.page(
         "Forget it. The same migrations run backwards, and the curve is exactly the earlier one.",
@@ -197,16 +193,16 @@ def _boundary() -> Lesson:
     lesson = Lesson.on(CLASSES, classification(), examples.moons(random, 20))
     lesson.page("This boundary was learned from 20 points. A batch of 400 more is about to arrive.")
     X, y, _ = examples.moons(random, 400)
-    clip = lesson.scene.perform(add(X, y, rounds=True))
-    rounds = [(beat, cue) for beat in range(len(clip)) if (cue := clip.cue(beat)).kind == "round"]
-    for number, (beat, cue) in enumerate(rounds, 1):
-        trained, left = len(cue.boundary), counted(len(cue.violators), "violator")
+    entry = lesson.scene.perform(add(X, y, rounds=True))
+    rounds = [(step, info) for step in range(len(entry)) if (info := entry.describe(step)).kind == "round"]
+    for number, (step, info) in enumerate(rounds, 1):
+        trained, left = len(info.boundary), counted(len(info.violators), "violator")
         if number == 1:
             caption = (
                 f"Round 1 trains on a boundary set of only {trained} points, and then tests all 420. "
                 f"It finds {left} of the KKT conditions."
             )
-        elif cue.violators:
+        elif info.violators:
             caption = (
                 "The violators join the boundary set, and points that did not matter leave it. "
                 f"Round {number} trains on {trained}, and finds {left}."
@@ -216,7 +212,7 @@ def _boundary() -> Lesson:
                 f"Round {number} trains on {trained} points and finds no violator. "
                 "So this is exactly the model of all 420."
             )
-        lesson.page(caption, seconds=4.0, end=beat + 1 if cue.violators else None)
+        lesson.page(caption, seconds=4.0, end=step + 1 if info.violators else None)
     return lesson
 
 
@@ -236,3 +232,4 @@ LESSONS: dict[str, tuple[str, Callable[[], Lesson]]] = {
     "drift": ("Drift", _drift),
     "boundary": ("The boundary set", _boundary),
 }
+NEXT_LESSON = dict(pairwise(LESSONS))

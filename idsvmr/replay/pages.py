@@ -1,4 +1,4 @@
-"""A lesson's form: a scene, and pages that each play a stretch of its history under a caption."""
+"""A lesson: a scene, and pages that each play a stretch of its history under a caption."""
 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -7,18 +7,18 @@ from idsvmr.model.rows import Batch
 from idsvmr.model.settings import Settings
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit
-from idsvmr.replay.frames import Frame, Overlay
+from idsvmr.replay.frames import Overlay, SceneFrame
 from idsvmr.replay.playback import EDIT_SECONDS
 from idsvmr.replay.scene import Scene
 
 
 class Page(NamedTuple):
     caption: str
-    done: int  # the clips in force
+    done: int  # how many of the scene's edits are in force
     end: int  # the position that it plays to
-    seconds: float  # at most
+    seconds: float  # the longest that it may play
     pointing_at: int | None  # an id
-    ghost: Overlay | None
+    overlay: Overlay | None  # an earlier model, for comparison
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Lesson:
     name: str = ""
     pages: list[Page] = field(default_factory=list)
     shows_c_path: bool = False
-    _ghost: Overlay | None = None
+    _overlay: Overlay | None = None
 
     @classmethod
     def on(cls, columns: Columns, settings: Settings, rows: Batch) -> "Lesson":
@@ -45,8 +45,12 @@ class Lesson:
         for edit in edits:
             self.scene.perform(replace(edit, gesture=len(self.pages)))
         end = self.scene.length if end is None else end
-        self.pages.append(Page(caption, self.scene.done, end, seconds, pointing_at, self._ghost))
+        self.pages.append(Page(caption, self.scene.done, end, seconds, pointing_at, self._overlay))
+
+    def page_at(self, position: float) -> int:
+        """The number of the first page that plays as far as this position."""
+        return next(number for number, page in enumerate(self.pages) if page.end >= position)
 
     def mark(self, name: str) -> None:
         """Keep the present model on the canvas through the pages that follow, for comparison."""
-        self._ghost = Overlay(name, Frame.of(self.scene.state))
+        self._overlay = Overlay(name, SceneFrame.of(self.scene.state))

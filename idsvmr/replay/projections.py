@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.fields import Field, Values
-from idsvmr.replay.frames import Frame
+from idsvmr.replay.frames import SceneFrame
 
+_GOLDEN = 0.6180339887  # its multiples, modulo 1, spread evenly
 _CURVE_POINTS = 320
 _SURFACE_CELLS = 16_000  # shared out among the machines, once there are more than three
 
@@ -32,7 +33,7 @@ class Shading(NamedTuple):
 
 
 @dataclass
-class Sketch:
+class Shapes:
     """The model, without its rows. A line is an array of points, each (x, y)."""
 
     lines: list[Floats] = field(default_factory=list)  # the curve, or the boundaries between classes
@@ -45,7 +46,7 @@ class Sketch:
 class Projection(ABC):
     x_title: str
     y_title: str
-    home: Extent
+    home: Extent  # what is in view at first
     y_ticks: tuple[str, ...] = ()  # names for 0, 1, 2...
     to_scale = False  # whether a unit is as long across as it is up
     shows_inputs = True  # so that a place on the canvas is a row, and a model can be drawn without rows
@@ -55,28 +56,26 @@ class Projection(ABC):
         self._field: tuple[Any, Field] | None = None
 
     @abstractmethod
-    def points(self, frame: Frame) -> tuple[Floats, Floats]: ...
+    def points(self, frame: SceneFrame) -> tuple[Floats, Floats]: ...
 
     @abstractmethod
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch: ...
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes: ...
 
     @abstractmethod
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
-        """The inputs and target of a row at this place. Those that the place leaves open are `like` these."""
+        """The inputs and target of a row at this place. What the place does not fix is copied from `like`."""
 
-    def around(self, frame: Frame) -> Extent:
+    def around(self, frame: SceneFrame) -> Extent:
         """`home`, widened for any row of the model that lies beyond it."""
         x, y = (values[frame.stacked("rows")] for values in self.points(frame))
         return Extent(*_widened(*self.home[:2], x), *_widened(*self.home[2:], y))
 
-    def _values(self, frame: Frame, *spans: tuple[float, float, int]) -> tuple[list[Floats], Values]:
+    def _values(self, frame: SceneFrame, *spans: tuple[float, float, int]) -> tuple[list[Floats], Values]:
         """A grid with this (start, end, count) along each input, and g on it."""
         grid = [np.linspace(*span) for span in spans]
         if self._field is None or self._field[0] != spans:
-            self._field = (
-                spans,
-                Field(*(axis.solved(each) for axis, each in zip(self.columns.inputs, grid, strict=True))),
-            )
+            axes = (axis.scaled(each) for axis, each in zip(self.columns.inputs, grid, strict=True))
+            self._field = spans, Field(*axes)
         return grid, self._field[1].values(frame)
 
 
@@ -84,7 +83,7 @@ def projection_for(columns: Columns) -> Projection:
     width = len(columns.inputs)
     if columns.labels:
         return Regions(columns) if width == 2 else Margins(columns)
-    return Curve(columns) if width == 1 else Surface(columns) if width == 2 else Agreement(columns)
+    return Curve(columns) if width == 1 else Surface(columns) if width == 2 else PredictedVsActual(columns)
 
 
 class Curve(Projection):
@@ -95,17 +94,17 @@ class Curve(Projection):
         self.x_title, self.y_title = columns.inputs[0].name, columns.target.name
         self.home = Extent(*columns.inputs[0].padded(0.03), *columns.target.padded())
 
-    def points(self, frame: Frame) -> tuple[Floats, Floats]:
+    def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
         return self.columns.inputs[0].shown(frame.X.ravel()), self.columns.target.shown(frame.y)
 
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch:
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         if not frame.machines:
-            return Sketch()
+            return Shapes()
         (x,), values = self._values(frame, (extent.left, extent.right, _CURVE_POINTS))
         return _tube(x, self.columns.target.shown(values[None]), frame.epsilon * self.columns.target.scale)
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
-        return np.array([self.columns.inputs[0].solved(x)]), self.columns.target.solved(y)
+        return np.array([self.columns.inputs[0].scaled(x)]), self.columns.target.scaled(y)
 
 
 class _Plane(Projection):
@@ -114,19 +113,19 @@ class _Plane(Projection):
         first, second = columns.inputs
         self.x_title, self.y_title = first.name, second.name
         self.home = Extent(*first.padded(0.03), *second.padded())
-        # Then the widest margin looks the widest, and an RBF is round.
+        # Equal scales keep distances true, so they are used unless the plot would be too narrow or flat.
         self.to_scale = first.scale == second.scale and 0.5 <= first.span / second.span <= 3
 
-    def points(self, frame: Frame) -> tuple[Floats, Floats]:
+    def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
         first, second = self.columns.inputs
         X = frame.X.reshape(-1, 2)
         return first.shown(X[:, 0]), second.shown(X[:, 1])
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
         first, second = self.columns.inputs
-        return np.array([first.solved(x), second.solved(y)]), like[1]
+        return np.array([first.scaled(x), second.scaled(y)]), like[1]
 
-    def _surface(self, frame: Frame, extent: Extent) -> tuple[list[Floats], Values]:
+    def _surface(self, frame: SceneFrame, extent: Extent) -> tuple[list[Floats], Values]:
         side = max(24, int((_SURFACE_CELLS / max(1, len(frame.machines) / 3)) ** 0.5))
         return self._values(frame, (*extent[:2], side * 5 // 4), (*extent[2:], side * 4 // 5))
 
@@ -134,34 +133,34 @@ class _Plane(Projection):
 class Surface(_Plane):
     """Regression on two inputs."""
 
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch:
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         if not frame.machines:
-            return Sketch()
+            return Shapes()
         grid, values = self._surface(frame, extent)
         depth = (values[None] - self.columns.target.low) / self.columns.target.span
-        return Sketch(levels=_contours(grid, depth, *np.arange(1, 8) / 8), shading=Shading(depth))
+        return Shapes(levels=_contours(grid, depth, *np.arange(1, 8) / 8), shading=Shading(depth))
 
 
 class Regions(_Plane):
     """Classification on two inputs."""
 
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch:
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         if not frame.machines:
-            return Sketch()
+            return Shapes()
         grid, values = self._surface(frame, extent)
         code = self.columns.labels.index
         pairs = {(code(pair[0]), code(pair[1])): f for pair, f in values.items() if pair}
-        winner, margins = _poll(pairs, len(self.columns.labels))
-        sketch = Sketch(shading=Shading(np.max(margins, axis=0).clip(0, 1), winner))
+        winner, margins = _vote(pairs, len(self.columns.labels))
+        shapes = Shapes(shading=Shading(np.max(margins, axis=0).clip(0, 1), winner))
         for (a, b), f in pairs.items():
             # Where a third class wins, this pair's boundary decides nothing.
             decisive = np.ma.array(f, mask=(winner != a) & (winner != b)) if len(pairs) > 1 else f
-            sketch.lines += _contours(grid, decisive, 0)
-        sketch.edges = [line for margin in margins for line in _contours(grid, margin, 1)]
-        return sketch
+            shapes.lines += _contours(grid, decisive, 0)
+        shapes.edges = [line for margin in margins for line in _contours(grid, margin, 1)]
+        return shapes
 
 
-class Agreement(Projection):
+class PredictedVsActual(Projection):
     """Regression on more inputs: predicted against actual."""
 
     shows_inputs = False
@@ -172,18 +171,18 @@ class Agreement(Projection):
         self.x_title, self.y_title = f"actual {target.name}", f"predicted {target.name}"
         self.home = Extent(*target.padded(), *target.padded())
 
-    def points(self, frame: Frame) -> tuple[Floats, Floats]:
+    def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
         predicted = np.full(len(frame.ids), np.nan)
         for machine in frame.machines.values():
             predicted[machine.rows] = machine.h + machine.y
         return self.columns.target.shown(frame.y), self.columns.target.shown(predicted)
 
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch:
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         ends = np.array(extent[:2])
         return _tube(ends, ends, frame.epsilon * self.columns.target.scale)
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
-        return like[0], self.columns.target.solved(x)
+        return like[0], self.columns.target.scaled(x)
 
 
 class Margins(Projection):
@@ -197,16 +196,17 @@ class Margins(Projection):
         self.x_title, self.y_title = f"y · f(x){rival}", columns.target.name
         self.home, self.y_ticks = Extent(-1.5, 3, -0.6, len(columns.labels) - 0.4), columns.label_names
 
-    def points(self, frame: Frame) -> tuple[Floats, Floats]:
+    def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
         margin = np.full(len(frame.ids), np.nan)
         for machine in frame.machines.values():
-            margin[machine.rows] = np.fmin(margin[machine.rows], machine.y * machine.h + 1)
-        scatter = frame.ids * 0.6180339887 % 1 - 0.5  # multiples of the golden ratio spread evenly
+            own = frame.presentation.margin(machine.y, machine.h)
+            margin[machine.rows] = np.fmin(margin[machine.rows], own)
+        scatter = frame.ids * _GOLDEN % 1 - 0.5  # across a strip, so that rows do not hide one another
         return margin, self.columns.codes(frame.y) + 0.7 * scatter
 
-    def sketch(self, frame: Frame, extent: Extent) -> Sketch:
+    def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         boundary, edge = (np.array([(x, extent.bottom), (x, extent.top)]) for x in (0.0, 1.0))
-        return Sketch([boundary], [edge], band=np.concatenate((boundary, edge[::-1])))
+        return Shapes([boundary], [edge], band=np.concatenate((boundary, edge[::-1])))
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
         return like[0], self.columns.labels[int(np.clip(round(y), 0, len(self.columns.labels) - 1))]
@@ -218,12 +218,12 @@ def _widened(low: float, high: float, values: Floats) -> tuple[float, float]:
     return float(least - room * (least < low)), float(most + room * (most > high))
 
 
-def _tube(x: Floats, g: Floats, epsilon: float) -> Sketch:
+def _tube(x: Floats, g: Floats, epsilon: float) -> Shapes:
     lower, middle, upper = (np.column_stack((x, g + shift)) for shift in (-epsilon, 0, epsilon))
-    return Sketch([middle], [lower, upper], band=np.concatenate((lower, upper[::-1])))
+    return Shapes([middle], [lower, upper], band=np.concatenate((lower, upper[::-1])))
 
 
-def _poll(pairs: dict[tuple[int, int], Floats], count: int) -> tuple[Ints, list[Floats]]:
+def _vote(pairs: dict[tuple[int, int], Floats], count: int) -> tuple[Ints, list[Floats]]:
     """The class with the most votes at each point; and each class's least margin over another."""
     votes = np.zeros((*next(iter(pairs.values())).shape, count), np.int16)
     margins: dict[int, Floats] = {}

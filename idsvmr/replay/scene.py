@@ -12,10 +12,10 @@ from idsvmr.model.learner import Learner
 from idsvmr.model.rows import Batch
 from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
-from idsvmr.replay.clips import Clip
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit, add
-from idsvmr.replay.frames import Frame
+from idsvmr.replay.frames import SceneFrame
+from idsvmr.replay.history import HistoryEntry
 
 
 @dataclass(eq=False)
@@ -23,16 +23,16 @@ class Scene:
     title: str
     columns: Columns
     start: State
-    stream: Batch | None = None  # rows that wait their turn
+    stream: Batch | None = None  # rows to be learned one by one as the scene plays
     notes: tuple[str, ...] = ()  # sentences on how its file was read
     path: Path | None = None  # of the scene file that it was read from or saved to
-    clips: list[Clip] = field(default_factory=list, init=False)
-    done: int = field(default=0, init=False)  # the clips after these are undone
+    history: list[HistoryEntry] = field(default_factory=list, init=False)
+    done: int = field(default=0, init=False)  # entries in force; any later ones are undone
 
     def __post_init__(self) -> None:
-        self.opening = Frame.of(self.start)
-        self._starts = [0]  # of each clip, in beats; then the end of the last
-        self._streamed = [0]  # rows of the stream learned by the same moments
+        self.first_frame = SceneFrame.of(self.start)
+        self._starts = [0]  # of each entry, in steps; then the end of the last
+        self._streamed = [0]  # how many rows of the stream are learned at each of those
 
     @classmethod
     def fitted(
@@ -51,64 +51,65 @@ class Scene:
 
     @property
     def state(self) -> State:
-        return self.clips[self.done - 1].after if self.done else self.start
+        return self.history[self.done - 1].after if self.done else self.start
 
     @property
-    def edits(self) -> list[Edit]:
-        """Those in force."""
-        return [clip.edit for clip in self.clips[: self.done]]
+    def in_force(self) -> list[HistoryEntry]:
+        return self.history[: self.done]
 
     @property
     def length(self) -> int:
-        """The number of beats in force."""
+        """The number of steps in force."""
         return self._starts[self.done]
 
-    def start_of(self, clip: int) -> int:
-        return self._starts[clip]
+    def start_of(self, index: int) -> int:
+        """The first step of this entry of the history."""
+        return self._starts[index]
 
-    def locate(self, beat: int) -> tuple[Clip, int]:
-        index = bisect_right(self._starts, beat) - 1
-        return self.clips[index], beat - self._starts[index]
+    def locate(self, step: int) -> tuple[HistoryEntry, int]:
+        """The entry that a step belongs to, and the step's number within it."""
+        index = bisect_right(self._starts, step) - 1
+        return self.history[index], step - self._starts[index]
 
-    def append(self, clip: Clip) -> None:
+    def append(self, entry: HistoryEntry) -> None:
         """Whatever was undone can no longer be redone."""
-        assert clip.before is self.state
-        self.clips[self.done :] = [clip]
-        self._starts[self.done + 1 :] = [self.length + len(clip)]
-        self._streamed[self.done + 1 :] = [self._streamed[self.done] + clip.edit.streamed]
+        assert entry.before is self.state
+        self.history[self.done :] = [entry]
+        self._starts[self.done + 1 :] = [self.length + len(entry)]
+        self._streamed[self.done + 1 :] = [self._streamed[self.done] + entry.edit.streamed]
         self.done += 1
 
-    def perform(self, edit: Edit, progress: Progress | None = None) -> Clip:
-        clip = Clip.record(Learner.of(self.state), edit, self.columns, progress)
-        self.append(clip)
-        return clip
+    def perform(self, edit: Edit, progress: Progress | None = None) -> HistoryEntry:
+        entry = HistoryEntry.record(Learner.of(self.state), edit, self.columns, progress)
+        self.append(entry)
+        return entry
 
     def snapshot(self) -> "Scene":
         """A copy that later edits leave alone."""
         twin = copy(self)
-        twin.clips, twin._starts, twin._streamed = self.clips[:], self._starts[:], self._streamed[:]
+        twin.history, twin._starts, twin._streamed = self.history[:], self._starts[:], self._streamed[:]
         return twin
 
     def gesture_start(self) -> int:
-        """The number of clips before the last gesture in force."""
+        """The number of entries before the last gesture in force."""
         first = max(self.done - 1, 0)
         while self.continues(first):
             first -= 1
         return first
 
     def gesture_end(self) -> int:
-        """The number of clips up to the end of the first gesture that is undone."""
-        end = min(self.done + 1, len(self.clips))
+        """The number of entries up to the end of the first gesture that is undone."""
+        end = min(self.done + 1, len(self.history))
         while self.continues(end):
             end += 1
         return end
 
     def continues(self, index: int) -> bool:
-        """Whether this clip belongs to the same gesture as the one before it."""
-        if not 0 < index < len(self.clips):
+        """Whether this entry belongs to the same gesture as the one before it."""
+        if not 0 < index < len(self.history):
             return False
-        gesture = self.clips[index].edit.gesture
-        return gesture is not None and gesture == self.clips[index - 1].edit.gesture
+        gesture = self.history[index].edit.gesture
+        return gesture is not None and gesture == self.history[index - 1].edit.gesture
 
     @property
     def waiting(self) -> int:

@@ -8,6 +8,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+from idsvmr.cli.common.flags import spelled
 from idsvmr.replay.examples import welcome
 from idsvmr_gui.app import application
 from idsvmr_gui.window import Window
@@ -27,7 +28,9 @@ def new_user(qtbot, tmp_path, monkeypatch):
     threads, users = set(threading.enumerate()), []
 
     def open_window():
-        users.append(User(qtbot, Window(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))))
+        users.append(
+            User(qtbot, Window(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat), spelled))
+        )
         return users[-1]
 
     yield open_window

@@ -33,7 +33,7 @@ def tables(tmp_path, monkeypatch):
 @pytest.fixture
 def opened(new_user, tables, monkeypatch, qtbot):
     """Run a command, and return the user of the window that it opens, if any."""
-    monkeypatch.setattr(app, "Window", lambda _: users.append(new_user()) or users[-1].window)
+    monkeypatch.setattr(app, "Window", lambda *_: users.append(new_user()) or users[-1].window)
     monkeypatch.setattr(app, "run", lambda window: None)
     users: list[User] = []
 

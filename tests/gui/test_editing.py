@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from idsvmr.replay.examples import EXAMPLES
-from tests.gui.exactness import assert_shows_exact_model
 from tests.gui.user import RIGHT, SHIFT
+from tests.replay.exactness import assert_shows_exact_model
 
 
 def a_row_in(user, name):
@@ -27,7 +27,7 @@ def test_a_drag_moves_a_point_and_is_undone_as_one(sine):
     assert row not in sine.state.ids
     assert len(sine.state.ids) == 24
     assert [sine.state.X[-1, 0], sine.state.y[-1]] == pytest.approx([0.75, 0.9], abs=0.005)
-    assert sine.spotlight.selected == sine.state.ids[-1]
+    assert sine.view.selected == sine.state.ids[-1]
     assert_shows_exact_model(sine)
     after = sine.state
     assert sine.scene.done > 1
@@ -56,7 +56,7 @@ def test_a_blank_scene_takes_classes_one_at_a_time(user):
 
 @pytest.mark.parametrize("name", ["C", "epsilon", "gamma"])
 def test_a_slider_moves_its_setting_and_its_moves_coalesce(sine, name):
-    dial, before = sine.window.controls.dials[name], sine.state
+    dial, before = sine.window.controls.sliders[name], sine.state
     with sine.solver_held():
         sine.slide(dial.slider, 0.85, moves=12)
     sine.skip()
@@ -69,7 +69,7 @@ def test_a_slider_moves_its_setting_and_its_moves_coalesce(sine, name):
 
 @pytest.mark.parametrize("text", ["0", "-1", "0,5", "nan", "lots"])
 def test_a_bad_setting_is_explained_and_changes_nothing(sine, text):
-    field, before = sine.window.controls.dials["C"].field, sine.state
+    field, before = sine.window.controls.sliders["C"].field, sine.state
     sine.type_into(field, text).wait()
     assert "C must be a number above 0" in sine.status
     assert (sine.state, field.text()) == (before, "1")
@@ -78,13 +78,13 @@ def test_a_bad_setting_is_explained_and_changes_nothing(sine, text):
 
 
 def test_the_c_paths_cursor_moves_c_along_the_same_path(sine):
-    plot = sine.press("C").wait().window.stage.c_path
-    fan = plot.fan
+    plot = sine.press("C").wait().window.panel.c_path
+    path = plot.path
     sine.drag(sine.point(0, 0.5, plot), sine.point(2, 0.5, plot), plot.viewport()).skip()
     assert pytest.approx(100, rel=0.1) == sine.state.settings.C
-    assert plot.fan is fan
+    assert plot.path is path
     sine.click(sine.point(0.7, 0.8)).wait()
-    assert 24 in dict(plot.fan.curves)
+    assert 24 in dict(plot.path.curves)
 
 
 def test_everything_can_be_done_from_the_keyboard(sine):
@@ -102,14 +102,14 @@ def test_everything_can_be_done_from_the_keyboard(sine):
             sine.press("Tab")
     assert sine.press("Down").wait().state.settings.kernel == "linear"
     sine.press("Tab")
-    assert controls.dials["C"].slider.hasFocus()
+    assert controls.sliders["C"].slider.hasFocus()
     assert sine.press("Right").wait().state.settings.C > 1
     assert sine.press("Esc", "Home").playback.position == 0
 
 
 def test_a_batch_is_learned_in_rounds_and_a_window_drops_the_oldest(user):
     user.new("Moons").press("B").accept().skip()
-    rounds = [event for event in user.scene.clips[-1].trace if event.kind == "round"]
+    rounds = [event for event in user.scene.history[-1].trace if event.kind == "round"]
     assert (len(user.state.ids), len(rounds) > 1, rounds[-1].violators) == (270, True, ())
     assert_shows_exact_model(user)
     user.choose("Edit", "Hold a window").dialog().setIntValue(50)
@@ -135,7 +135,7 @@ def test_the_window_answers_while_the_solver_works_and_cancel_keeps_the_model(si
     with sine.solver_held():
         sine.click(sine.point(0.7, 0.8)).click(sine.point(0.2, 0.2)).until(status.cancel.isVisible)
         assert (sine.status, status.bar.value()) == ("Solving: held", 50)
-        assert sine.press("]").spotlight.selected == 0
+        assert sine.press("]").view.selected == 0
         sine.push(status.cancel)
         assert not status.cancel.isVisible()
     assert sine.wait().state is before
@@ -144,10 +144,10 @@ def test_the_window_answers_while_the_solver_works_and_cancel_keeps_the_model(si
 
 
 def test_a_long_path_on_20000_rows_is_cancelled(user):
-    user.window.clerk.begin("Fitting", lambda _: EXAMPLES["hills"]._replace(size=20_000).scene())
+    user.window.files.begin("Fitting", lambda _: EXAMPLES["hills"]._replace(size=20_000).scene())
     before, solver = user.wait().state, user.session.solver
-    user.type_into(user.window.controls.dials["epsilon"].field, "0").until(lambda: solver.progress[1] > 0)
-    assert user.press("]").spotlight.selected == 0
+    user.type_into(user.window.controls.sliders["epsilon"].field, "0").until(lambda: solver.progress[1] > 0)
+    assert user.press("]").view.selected == 0
     assert solver.busy
     assert user.press("Esc").wait().state is before
     assert user.press("Del").wait().state.ids.tolist() == list(range(1, 20_000))
@@ -182,14 +182,14 @@ def test_a_random_run_of_edits_undo_and_scrubbing_ends_on_an_exact_model(user, n
         "2",
         "3",
     ]
-    dials = [dial.slider for dial in controls.dials.values() if dial.slider.isVisible()]
+    dials = [dial.slider for dial in controls.sliders.values() if dial.slider.isVisible()]
     acts = [
         lambda: user.click(anywhere()),
         lambda: user.press(str(random.integers(1, 4))).click(anywhere()),
         lambda: user.click(a_point(), RIGHT),
         lambda: user.drag(a_point(), anywhere()),
         lambda: user.slide(dials[random.integers(len(dials))], random.uniform(0.1, 0.8), moves=2),
-        lambda: user.slide(user.window.transport.scrubber, random.uniform()),
+        lambda: user.slide(user.window.playback_bar.scrubber, random.uniform()),
         lambda: user.press(random.choice(keys)),
         lambda: user.press(random.choice(keys)),
     ]

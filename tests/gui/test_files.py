@@ -14,9 +14,9 @@ from sklearn import datasets
 
 from idsvmr import IncrementalSVC, TableModel, read_table, storage
 from idsvmr.base import plots
-from idsvmr.replay.projections import Agreement, Curve, Margins, Regions, Surface
-from tests.gui.exactness import assert_same_model, assert_shows_exact_model
+from idsvmr.replay.projections import Curve, Margins, PredictedVsActual, Regions, Surface
 from tests.gui.user import RIGHT, Button
+from tests.replay.exactness import assert_same_model, assert_shows_exact_model
 
 MARKUP = "<img src='x'><b>$\\frac$ & \"\"\"', import os #"
 
@@ -48,7 +48,7 @@ def edit_a_little(user):
     user.click(user.point_of(int(user.state.ids[user.state.sets != "O"][0])), RIGHT).skip()
     left, right, bottom, top = user.canvas.extent
     user.drag(user.point_of(int(user.state.ids[5])), user.point((left + right) / 2, top - (top - bottom) / 9))
-    user.skip().type_into(user.window.controls.dials["C"].field, "2").wait()
+    user.skip().type_into(user.window.controls.sliders["C"].field, "2").wait()
     return user.press("A").accept().skip()
 
 
@@ -62,7 +62,7 @@ def assert_script_replays(user):
     [
         ("d", "c", Curve),
         ("d", "ab", Surface),
-        ("d", None, Agreement),
+        ("d", None, PredictedVsActual),
         ("kind", "cd", Regions),
         ("kind", "c", Margins),
     ],
@@ -92,9 +92,9 @@ def test_dates_are_drawn_as_years_and_rows_left_out_are_mentioned(user):
 
 
 def test_a_script_replays_a_scene_that_began_blank(user):
-    user.new("Blank regression").type_into(user.window.controls.dials["C"].field, "3").wait()
+    user.new("Blank regression").type_into(user.window.controls.sliders["C"].field, "3").wait()
     user.click(user.point(0.2, 0.2)).skip().press("]", "Del").wait()
-    user.type_into(user.window.controls.dials["gamma"].field, "5").wait()
+    user.type_into(user.window.controls.sliders["gamma"].field, "5").wait()
     user.click(user.point(0.3, 0.8)).click(user.point(0.7, 0.1)).skip()
     assert_script_replays(user)
 
@@ -136,7 +136,7 @@ def test_a_scene_reopens_with_its_history(new_user, title):
         first.press("Ctrl+S")
     assert not first.window.isWindowModified()
     second = new_user().open("mine.scene")
-    assert [clip.title for clip in second.scene.clips] == [clip.title for clip in first.scene.clips]
+    assert [entry.title for entry in second.scene.history] == [entry.title for entry in first.scene.history]
     for key in ("Ctrl+Y", "Ctrl+Z", "Ctrl+Z", "Ctrl+Z"):
         one, other = first.press(key).state, second.press(key).state
         assert one.ids.tolist() == other.ids.tolist()
@@ -152,7 +152,7 @@ def test_figures_animations_and_traces_are_exported_from_the_menu(sine):
     with open(sine.export("Trace", "trace.csv"), encoding="utf-8-sig", newline="") as file:
         rows = [(line["row"], float(line["step"])) for line in csv.DictReader(file)]
     assert rows == [
-        ("" if event.row is None else str(event.row), event.step) for event in sine.scene.clips[0].trace
+        ("" if event.row is None else str(event.row), event.step) for event in sine.scene.history[0].trace
     ]
 
 
@@ -209,7 +209,7 @@ def test_unsaved_work_is_asked_about_before_it_is_replaced_or_closed(sine):
 
 
 def test_a_lesson_is_not_unsaved_work(user):
-    user.press("Ctrl+1").wait().press("PgDown").push(user.window.banner.leave).press("Ctrl+Q")
+    user.press("Ctrl+1").wait().press("PgDown").push(user.window.lesson_bar.leave).press("Ctrl+Q")
     assert not user.window.isVisible()
 
 

@@ -8,19 +8,19 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
-from idsvmr.replay.frames import ERROR, OTHER, SUPPORT
 from idsvmr.replay.lessons import LESSONS, lesson_named
-from idsvmr.replay.playback import BEAT_SECONDS, moment_at
-from tests.gui.exactness import assert_exact_frame, assert_same_model, decision, refit
+from idsvmr.replay.playback import STEP_SECONDS, moment_at
+from idsvmr.solver import ERROR, OTHER, SUPPORT
+from tests.replay.exactness import assert_exact_frame, assert_same_model, decision, refit
 
 LINE = np.linspace(0, 1, 50)[:, None]
 solved = cache(lesson_named)
 
 
 def pages_of(name):
-    """Each page's last frame, and the clips of the whole lesson."""
+    """Each page's last frame, and the history of the whole lesson."""
     lesson = solved(name)
-    return [moment_at(lesson.scene, page.end).frame for page in lesson.pages], lesson.scene.clips
+    return [moment_at(lesson.scene, page.end).frame for page in lesson.pages], lesson.scene.history
 
 
 def curve(frame):
@@ -31,8 +31,8 @@ def count(frame, kind):
     return int((frame.sets == kind).sum())
 
 
-def migrations(clip):
-    return [(event.row, event.source, event.target) for event in clip.trace if event.row is not None]
+def migrations(entry):
+    return [(event.row, event.source, event.target) for event in entry.trace if event.row is not None]
 
 
 def normal(frame):
@@ -57,28 +57,28 @@ def test_margin():
 
 
 def test_kernel():
-    (linear, bent, local, smooth), clips = pages_of("kernel")
+    (linear, bent, local, smooth), history = pages_of("kernel")
     assert count(linear, ERROR) > 40
     assert mistakes(linear) > 10
     assert mistakes(bent) == 0
-    assert clips[0].cue(1).kind == "jump"
+    assert history[0].describe(1).kind == "jump"
     assert count(local, OTHER) < 48 / 2
     assert count(smooth, OTHER) > 48 * 3 / 4
 
 
 def test_first_points():
-    (one, two, three, more), clips = pages_of("first-points")
+    (one, two, three, more), history = pages_of("first-points")
     np.testing.assert_allclose(curve(one), one.y[0])
     assert (np.ptp(curve(two)), count(two, OTHER)) == (0, 2)
     assert np.ptp(three.y) > 2 * three.epsilon
     assert count(three, SUPPORT) == 3
     assert len(more.ids) == 7
-    assert all(event.kind != "jump" for clip in clips for event in clip.trace)
+    assert all(event.kind != "jump" for entry in history for event in entry.trace)
 
 
 def test_outlier():
-    (_, near, far), clips = pages_of("outlier")
-    assert migrations(clips[0])[-1] == (24, "c", "E")
+    (_, near, far), history = pages_of("outlier")
+    assert migrations(history[0])[-1] == (24, "c", "E")
     assert near.machines[None].theta[-1] == far.machines[None].theta[-1] == near.C
     assert far.y[-1] > near.y[-1] + 0.4
     np.testing.assert_allclose(curve(far), curve(near), atol=1e-12)
@@ -90,17 +90,17 @@ def test_unlearning():
     (before, learned, after), (adding, forgetting) = pages_of("unlearning")
     assert np.abs(curve(learned) - curve(before)).max() > 0.3
     np.testing.assert_allclose(curve(after), curve(before), atol=1e-12)
-    there, back = ([move for move in migrations(clip) if "c" not in move] for clip in (adding, forgetting))
+    there, back = ([move for move in migrations(entry) if "c" not in move] for entry in (adding, forgetting))
     assert {move[1:] for move in there} == {("S", "O"), ("O", "S"), ("S", "E"), ("E", "S")}
     assert back == [(row, target, source) for row, source, target in reversed(there)]
-    np.testing.assert_array_equal(curve(solved("unlearning").pages[-1].ghost.frame), curve(before))
+    np.testing.assert_array_equal(curve(solved("unlearning").pages[-1].overlay.frame), curve(before))
 
 
 def test_moving_c():
-    (small, middling, large), clips = pages_of("moving-c")
+    (small, middling, large), history = pages_of("moving-c")
     assert np.ptp(curve(small)) < np.ptp(small.y) / 4
     assert count(small, ERROR) > 16 / 2 > count(middling, ERROR)
-    assert sum(move[1:] == ("E", "S") for move in migrations(clips[0])) >= 5
+    assert sum(move[1:] == ("E", "S") for move in migrations(history[0])) >= 5
     turns = [(np.diff(np.sign(np.diff(curve(frame)))) != 0).sum() for frame in (middling, large)]
     assert turns[1] > 2 == turns[0]
     assert solved("moving-c").shows_c_path
@@ -119,48 +119,48 @@ def test_empty_support_set():
 
 
 def test_drift():
-    (old, mixed, new), clips = pages_of("drift")
+    (old, mixed, new), history = pages_of("drift")
     assert [len(frame.ids) for frame in (old, mixed, new)] == [16] * 3
     assert count(mixed, ERROR) > 8 > count(old, ERROR) + count(new, ERROR)
     assert new.ids.min() > old.ids.max()
     assert np.abs(curve(new) - (1 - curve(old))).max() < 0.1
-    assert all(event.kind != "jump" for clip in clips for event in clip.trace)
+    assert all(event.kind != "jump" for entry in history for event in entry.trace)
 
 
 def test_boundary():
-    (first, *rounds), (clip,) = pages_of("boundary")
+    (first, *rounds), (entry,) = pages_of("boundary")
     assert (len(first.ids), len(rounds) > 2) == (20, True)
     pages = solved("boundary").pages[1:]
-    cues = [moment_at(solved("boundary").scene, page.end).cue for page in pages]
-    for frame, page, cue in zip(rounds, pages, cues, strict=True):
+    infos = [moment_at(solved("boundary").scene, page.end).info for page in pages]
+    for frame, page, info in zip(rounds, pages, infos, strict=True):
         margins = (2 * frame.y - 1) * decision(frame, (0, 1), frame.X)
         wrong = np.choose(frame.sets, [1 - margins, np.abs(margins - 1), margins - 1]) > 1e-6
-        assert frame.ids[wrong].tolist() == list(cue.violators)
+        assert frame.ids[wrong].tolist() == list(info.violators)
         assert f" {wrong.sum() or 'no'} violator" in page.caption
-        assert f" {len(cue.boundary)}" in page.caption
-        assert len(cue.boundary) < len(frame.ids) / 2 == 210
-    for last, cue in pairwise(cues):
-        assert set(last.violators) <= set(cue.boundary)
-    assert_same_model(clip.after, refit(clip.after))
+        assert f" {len(info.boundary)}" in page.caption
+        assert len(info.boundary) < len(frame.ids) / 2 == 210
+    for last, info in pairwise(infos):
+        assert set(last.violators) <= set(info.boundary)
+    assert_same_model(entry.after, refit(entry.after))
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_takes_under_a_minute_and_ends_on_an_exact_model(name):
     pages = solved(name).pages
-    beats = np.diff([0, *(page.end for page in pages)])
-    playing = sum(min(page.seconds, length * BEAT_SECONDS) for page, length in zip(pages, beats, strict=True))
+    steps = np.diff([0, *(page.end for page in pages)])
+    playing = sum(min(page.seconds, length * STEP_SECONDS) for page, length in zip(pages, steps, strict=True))
     reading = sum(len(page.caption.split()) for page in pages) / 3
     assert playing + reading < 60
     assert_exact_frame(pages_of(name)[0][-1])
 
 
 def test_every_page_is_reached_by_next_and_its_caption_fits(user):
-    banner = user.window.banner
+    banner = user.window.lesson_bar
     user.press("Ctrl+1")
     for name in LESSONS:
-        lesson = user.wait().window.teacher.lesson
+        lesson = user.wait().window.view.lesson
         assert lesson.name == name
-        assert user.window.stage.c_path.isVisible() == lesson.shows_c_path
+        assert user.window.panel.c_path.isVisible() == lesson.shows_c_path
         for page in lesson.pages:
             assert (banner.caption.text(), user.playback.goal) == (page.caption, page.end)
             assert banner.caption.heightForWidth(banner.caption.width()) <= banner.caption.minimumHeight()
@@ -170,10 +170,10 @@ def test_every_page_is_reached_by_next_and_its_caption_fits(user):
 
 def test_the_caption_follows_the_picture_and_an_edit_ends_the_lesson(user):
     user.choose("Lessons", "5").wait()
-    teacher = user.window.teacher
-    assert user.press("PgDown", "PgDown").skip().window.teacher.page == 2
-    assert user.press("Ctrl+Z").watch().window.teacher.page == 1
-    assert user.press("Home").window.teacher.page == 0
-    assert user.spotlight.overlays
+    view = user.window.view
+    assert user.press("PgDown", "PgDown").skip().window.view.page == 2
+    assert user.press("Ctrl+Z").watch().window.view.page == 1
+    assert user.press("Home").window.view.page == 0
+    assert user.view.overlays
     user.click(user.point(0.1, 0.1)).wait()
-    assert (teacher.lesson, user.window.banner.isVisible(), user.spotlight.overlays) == (None, False, {})
+    assert (view.lesson, user.window.lesson_bar.isVisible(), user.view.overlays) == (None, False, [])

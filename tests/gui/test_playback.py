@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from idsvmr.replay import findings
+from idsvmr.replay import diagnostics
 from idsvmr.replay.edits import add
 from idsvmr.replay.examples import EXAMPLES
-from idsvmr.replay.frames import SUPPORT
-from tests.gui.exactness import assert_shows_exact_model
+from idsvmr.solver import SUPPORT
 from tests.gui.user import LEFT
+from tests.replay.exactness import assert_shows_exact_model
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_a_new_edit_does_not_wait_for_the_playback(sine):
     sine.press("-", "-").click(sine.point(0.74, 0.62)).wait()
     assert sine.playback.moving
     sine.click(sine.point(0.25, 0.2)).wait()
-    assert sine.spotlight.moment.clip is sine.scene.clips[1]
+    assert sine.view.moment.entry is sine.scene.history[1]
 
 
 def test_steps_go_either_way_and_the_log_keeps_up(edited):
@@ -47,24 +47,24 @@ def test_steps_go_either_way_and_the_log_keeps_up(edited):
     for keys, position in ((["Right"] * 3, 3), (["Left"], 2), (["End", "Left"], edited.scene.length - 1)):
         edited.press(*keys).watch()
         assert edited.playback.position == position
-        assert log.currentIndex().data() == edited.scene.clips[0].cue(position - 1).text
+        assert log.currentIndex().data() == edited.scene.history[0].describe(position - 1).text
         assert log.viewport().rect().intersects(log.visualRect(log.currentIndex()))
     assert edited.status.startswith("Paused")
 
 
 def test_the_scrubber_and_the_log_go_to_a_moment(edited):
-    edited.slide(edited.window.transport.scrubber, 0.5)
+    edited.slide(edited.window.playback_bar.scrubber, 0.5)
     assert edited.playback.position == pytest.approx(edited.scene.length / 2, abs=0.3)
     log = edited.press("Home").window.log
     QTest.mouseClick(log.viewport(), LEFT, pos=log.visualRect(log.model().index(2)).center())
-    assert (edited.playback.position, edited.spotlight.selected) == (3, edited.scene.clips[0].cue(2).row)
+    assert (edited.playback.position, edited.view.selected) == (3, edited.scene.history[0].describe(2).row)
 
 
 def test_a_migrating_row_travels_between_lanes_and_stays_on_the_staircase(edited):
-    heights, place = [], edited.frame.place(edited.scene.clips[0].cue(1).row) or 0
+    heights, place = [], edited.frame.place(edited.scene.history[0].describe(1).row) or 0
     for position in (1.3, 1.7, 1.8, 1.9, 2.0):
         edited.session.seek(position)
-        heights.append(edited.window.stage.lanes.places()[1][place])
+        heights.append(edited.window.panel.lanes.places()[1][place])
         _, h, share = (values[:-1] for values in edited.window.kkt.rows())  # but for the candidate
         upright, level = np.isclose(np.abs(h), edited.frame.epsilon), np.isclose(share, np.round(share))
         assert (upright | level).all()
@@ -73,12 +73,12 @@ def test_a_migrating_row_travels_between_lanes_and_stays_on_the_staircase(edited
 
 
 def test_a_selection_is_shared_and_a_marker_is_painted_where_its_row_is(sine):
-    row, lanes = int(sine.state.ids[sine.state.sets == "S"][0]), sine.window.stage.lanes
+    row, lanes = int(sine.state.ids[sine.state.sets == "S"][0]), sine.window.panel.lanes
     colour = sine.canvas.viewport().grab().toImage().pixelColor(sine.point_of(row))
-    assert colour == QColor(sine.window.look.theme.sets[SUPPORT])
+    assert colour == QColor(sine.window.view.style.theme.sets[SUPPORT])
     plain = [view.grab().toImage() for view in (sine.canvas, sine.window.kkt, lanes)]
     QTest.mouseClick(lanes, LEFT, pos=QPointF(*(each[row] for each in lanes.places())).toPoint())
-    assert sine.spotlight.selected == row
+    assert sine.view.selected == row
     ringed = [view.grab().toImage() for view in (sine.canvas, sine.window.kkt, lanes)]
     assert all(a != b for a, b in zip(plain, ringed, strict=True))
 
@@ -87,7 +87,7 @@ def test_the_debugger_names_the_step_that_won(edited):
     debugger = edited.window.debugger
     assert not debugger.isVisible()
     edited.press("D", "Right", "Right").watch().wait()
-    event, steps = edited.scene.clips[0].trace[0], debugger.tables[0]
+    event, steps = edited.scene.history[0].trace[0], debugger.tables[0]
     assert debugger.verdict.text().startswith(f"#{event.row} won")
     assert event.reason in debugger.verdict.text()
     assert cells(steps, 0)[0] == f"#{event.row}"
@@ -98,9 +98,9 @@ def test_the_debugger_names_the_step_that_won(edited):
 
 @pytest.mark.parametrize(("name", "edit"), [("sine", add([0.7], 0.0)), ("moons", add([1.0, 0.0], 0))])
 def test_the_debuggers_rates_are_the_slopes_of_what_is_shown(name, edit):
-    clip = EXAMPLES[name].scene().perform(edit)
-    found = findings.of_beat(clip, 1)
-    (start,), (end,) = clip.start(1).machines.values(), clip.end(1).machines.values()
+    entry = EXAMPLES[name].scene().perform(edit)
+    found = diagnostics.of_step(entry, 1)
+    (start,), (end,) = entry.start(1).machines.values(), entry.end(1).machines.values()
     sign = start.y if name == "moons" else np.ones(len(start.y))
     step = (sign * (end.theta - start.theta))[-1]
     assert float(found.limits[0].cells[2].split()[0]) == pytest.approx(step, rel=5e-4)
@@ -110,11 +110,11 @@ def test_the_debuggers_rates_are_the_slopes_of_what_is_shown(name, edit):
 
 
 def test_playback_pauses_each_time_a_chosen_row_moves(edited):
-    clip = edited.scene.clips[0]
-    row = clip.cue(1).row
+    entry = edited.scene.history[0]
+    row = entry.describe(1).row
     edited.press("D").click(edited.point_of(row)).push(edited.window.debugger.on_row)
-    for beat in [beat for beat in range(1, len(clip)) if clip.cue(beat).row == row]:
-        assert edited.press("Space").watch().playback.position == beat + 1
+    for step in [step for step in range(1, len(entry)) if entry.describe(step).row == row]:
+        assert edited.press("Space").watch().playback.position == step + 1
     assert edited.press("Space").watch().playback.finished
 
 
@@ -130,8 +130,8 @@ def test_playback_pauses_when_s_empties(user):
 def test_libsvms_answer_is_overlaid_and_follows_edits(user, title):
     debugger = user.new(title).press("D").window.debugger
     user.push(debugger.libsvm).click(user.point(0.9, 0.9)).skip()
-    (overlay,) = user.spotlight.overlays.values()
+    (overlay,) = user.view.overlays
     assert overlay.frame.ids.tolist() == user.state.ids.tolist()
     assert 0 < np.abs(overlay.frame.stacked("h") - user.frame.stacked("h")).max() < 1e-3
     assert "differs by" in debugger.libsvm_gap.text()
-    assert not user.push(debugger.libsvm).spotlight.overlays
+    assert not user.push(debugger.libsvm).view.overlays

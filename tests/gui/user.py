@@ -25,8 +25,8 @@ class User:
     scene = property(lambda self: self.session.scene)
     state = property(lambda self: self.session.scene.state)
     playback = property(lambda self: self.session.playback)
-    spotlight = property(lambda self: self.session.spotlight)
-    frame = property(lambda self: self.session.spotlight.moment.frame)
+    view = property(lambda self: self.session.view)
+    frame = property(lambda self: self.session.view.moment.frame)
     status = property(lambda self: self.window.status.line.text())
 
     def activate(self):
@@ -40,7 +40,7 @@ class User:
 
     def wait(self):
         """Until every thread is done. The playback may go on."""
-        workers = (*self.window.workers, self.window.debugger.worker)
+        workers = (*self.session.workers, self.window.debugger.worker)
         self.until(lambda: not any(worker.busy for worker in workers))
         QApplication.processEvents()
         return self
@@ -220,5 +220,5 @@ class User:
         while dialog := QApplication.activeModalWidget():
             dialog.reject()
         if self.window.isVisible():
-            with self.answering(*[Button.Discard] * self.window.clerk.unsaved):
+            with self.answering(*[Button.Discard] * self.window.files.unsaved):
                 self.window.close()

@@ -8,10 +8,11 @@ import pytest
 from idsvmr.replay import c_paths
 from idsvmr.replay.edits import Edit, add, forget, move, retune
 from idsvmr.replay.examples import EXAMPLES, batch_like
-from idsvmr.replay.frames import CANDIDATE, SUPPORT, Frame
+from idsvmr.replay.frames import CANDIDATE, SceneFrame
 from idsvmr.replay.playback import EDIT_SECONDS, Playback, moment_at
 from idsvmr.replay.projections import projection_for
-from tests.gui.exactness import assert_exact_frame, decision, refit
+from idsvmr.solver import SUPPORT
+from tests.replay.exactness import assert_exact_frame, decision, refit
 from tests.support.processes import ROOT, python
 
 
@@ -59,28 +60,28 @@ def test_every_frame_is_exact_and_is_what_the_canvas_draws(name, settings):
         assert_exact_frame(moment_at(scene, position).frame)
     for position in positions[:: 1 + scene.length // 40]:
         frame = moment_at(scene, position).frame
-        assert_true_sketch(frame, projection.sketch(frame, projection.home), projection.home)
+        assert_true_shapes(frame, projection.shapes(frame, projection.home), projection.home)
 
 
-def assert_true_sketch(frame, sketch, extent):
-    if sketch.band is not None:
-        (x, g), (_, upper) = sketch.lines[0].T, sketch.edges[1].T
+def assert_true_shapes(frame, shapes, extent):
+    if shapes.band is not None:
+        (x, g), (_, upper) = shapes.lines[0].T, shapes.edges[1].T
         np.testing.assert_allclose(g, decision(frame, None, x[:, None]), atol=1e-8)
         np.testing.assert_allclose(upper - g, frame.epsilon)
         return
-    height, width = sketch.shading.depth.shape
+    height, width = shapes.shading.depth.shape
     grid = np.meshgrid(np.linspace(*extent[:2], width)[::9], np.linspace(*extent[2:], height)[::9])
     values = {
         pair: decision(frame, pair, np.column_stack([each.ravel() for each in grid]))
         for pair in frame.machines
     }
     if None in values:
-        np.testing.assert_allclose(sketch.shading.depth[::9, ::9].ravel(), values[None], atol=1e-8)
+        np.testing.assert_allclose(shapes.shading.depth[::9, ::9].ravel(), values[None], atol=1e-8)
         return
     ballots = np.array([np.where(f > 0, pair[1], pair[0]) for pair, f in values.items()])
     winners = [np.bincount(each).argmax() for each in ballots.T]
-    assert sketch.shading.classes[::9, ::9].ravel().tolist() == winners
-    for lines, level in ((sketch.lines, 0), (sketch.edges, 1)):
+    assert shapes.shading.classes[::9, ::9].ravel().tolist() == winners
+    for lines, level in ((shapes.lines, 0), (shapes.edges, 1)):
         for line in lines:
             gaps = [np.abs(np.abs(decision(frame, pair, line[::5])) - level) for pair in frame.machines]
             assert np.min(gaps, axis=0).max() < 0.05
@@ -89,7 +90,7 @@ def assert_true_sketch(frame, sketch, extent):
 def test_a_frame_halfway_along_a_move_of_c_is_the_fit_at_that_c():
     scene = example("sine")
     scene.perform(retune(C=0.1))
-    frames = [moment_at(scene, beat + 0.3).frame for beat in range(1, scene.length)]
+    frames = [moment_at(scene, step + 0.3).frame for step in range(1, scene.length)]
     frames = [frame for frame in frames if (frame.sets == SUPPORT).sum() > 1]
     assert len({frame.C for frame in frames}) > 5
     for frame in frames:
@@ -97,24 +98,24 @@ def test_a_frame_halfway_along_a_move_of_c_is_the_fit_at_that_c():
         np.testing.assert_allclose(decision(frame, None, frame.X), fitted.predict(frame.X), atol=1e-7)
 
 
-def test_each_beat_moves_just_the_row_that_it_names():
+def test_each_step_moves_just_the_row_that_it_names():
     scene = example("sine")
-    clip = scene.perform(add([0.74], 0.62))
-    assert len(clip) > 5
-    assert clip.start(0).sets[-1] == CANDIDATE
-    for beat in range(1, len(clip)):
-        moved = clip.start(beat).sets != clip.settled(beat).sets
-        assert clip.settled(beat).ids[moved].tolist() == [clip.cue(beat).row]
+    entry = scene.perform(add([0.74], 0.62))
+    assert len(entry) > 5
+    assert entry.start(0).sets[-1] == CANDIDATE
+    for step in range(1, len(entry)):
+        moved = entry.start(step).sets != entry.settled(step).sets
+        assert entry.settled(step).ids[moved].tolist() == [entry.describe(step).row]
 
 
 def test_a_new_kernel_is_a_labelled_cut_with_no_frame_between():
     scene = example("moons")
-    before, clip = scene.state, scene.perform(retune(kernel="linear"))
-    moved = ((before.sets == "O") & (clip.after.sets == "E")).sum()
-    assert clip.cue(1).text.startswith("Cut")
-    assert f"{moved} O → E" in clip.cue(1).text
+    before, entry = scene.state, scene.perform(retune(kernel="linear"))
+    moved = ((before.sets == "O") & (entry.after.sets == "E")).sum()
+    assert entry.describe(1).text.startswith("Cut")
+    assert f"{moved} O → E" in entry.describe(1).text
     thetas = [moment_at(scene, at).frame.stacked("theta") for at in np.linspace(0, 2, 21)]
-    ends = [Frame.of(state).stacked("theta") for state in (before, clip.after)]
+    ends = [SceneFrame.of(state).stacked("theta") for state in (before, entry.after)]
     assert all(any(np.array_equal(theta, end) for end in ends) for theta in thetas)
 
 
@@ -129,16 +130,16 @@ def test_a_long_path_speeds_up_and_a_short_one_does_not():
             playback.advance(0.01)
             frames += 1
         seconds.append(frames / 100)
-    assert len(scene.clips[1]) > 50
+    assert len(scene.history[1]) > 50
     assert seconds == pytest.approx([0.8, EDIT_SECONDS], abs=0.02)
 
 
 def test_the_c_path_passes_through_fresh_fits():
-    fan = c_paths.fan_of(example("sine").state)
-    for C in 10.0 ** fan.breakpoints[::9]:
+    path = c_paths.curves_of(example("sine").state)
+    for C in 10.0 ** path.breakpoints[::9]:
         theta = example("sine", C=C).state.part(None).theta
         shares = dict.fromkeys(range(24), 0.0)
-        shares |= {row: np.interp(np.log10(C), *points.T) for row, points in fan.curves}
+        shares |= {row: np.interp(np.log10(C), *points.T) for row, points in path.curves}
         np.testing.assert_allclose(list(shares.values()), theta / C, atol=1e-6)
 
 

@@ -1,1 +1,1 @@
-"""What comes in (tables, models, scenes) and what goes out (scenes, figures, animations, traces, scripts)."""
+"""The window's files: opening tables, models and scenes, saving, and exporting an animation."""

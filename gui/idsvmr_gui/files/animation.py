@@ -18,82 +18,80 @@ from idsvmr.replay import c_paths
 from idsvmr.replay.pages import Lesson
 from idsvmr.replay.playback import EDIT_SECONDS, Playback
 from idsvmr.replay.scene import Scene
-from idsvmr_gui.views.banner import Banner
+from idsvmr_gui.view_state import ViewState
+from idsvmr_gui.views.captions import LessonCaption
 from idsvmr_gui.views.kkt import KktPlane
-from idsvmr_gui.views.look import Look
-from idsvmr_gui.views.spotlight import Spotlight
-from idsvmr_gui.views.stage import Stage, stacked
+from idsvmr_gui.views.plot_panel import PlotPanel
+from idsvmr_gui.views.style import ViewStyle
+from idsvmr_gui.views.widgets import Column
 
 SIZE = 960, 560
 _FRAME_MS = 60
 _LONGEST_SECONDS = 20.0  # of a scene's history, however long that is
-_REST_MS, _MS_A_LETTER = 1000, 20  # at the end of a page, for reading
+_REST_MS, _MS_A_LETTER = 1000, 20  # the pause at the end of a page, and more for each letter of its caption
 _COMMON_COLOURS = 64  # kept as they are, for flat areas and gradients
 _OTHER_COLOURS = 64  # spread evenly, for edges
-_SAMPLING = 16  # one frame in so many has a say in the palette
+_SAMPLING = 16  # one frame in so many is used to choose the palette
 
 
 def write_animation(path: Path, subject: Lesson | Scene, progress: Progress, theme: str = "light") -> None:
-    studio = _Studio(subject if isinstance(subject, Lesson) else _as_lesson(subject), theme)
+    lesson = subject if isinstance(subject, Lesson) else _as_lesson(subject)
+    view = ViewState(lesson.scene.snapshot(), ViewStyle(theme, font=_font()))
+    view.lesson = lesson
+    page = _hidden_page(view, lesson)
     try:
-        palette = _Palette([studio.picture() for _ in islice(studio.play(), 0, None, _SAMPLING)])
+        palette = _Palette([_picture(page) for _ in islice(_play(view, lesson), 0, None, _SAMPLING)])
         pictures, durations = [], []
-        for duration in studio.play():
-            progress("drawing", studio.share)
-            pictures.append(palette.applied(studio.picture()))
+        for duration in _play(view, lesson):
+            progress("drawing", (view.moment.step + 1) / lesson.pages[-1].end)
+            pictures.append(palette.applied(_picture(page)))
             durations.append(duration)
     finally:
-        studio.holder.deleteLater()
+        page.deleteLater()
     with storage.replacing(path) as file:
         pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
 
 
-class _Studio:
-    def __init__(self, lesson: Lesson, theme: str) -> None:
-        look = Look(theme, font=_font())
-        self._lesson, self._spotlight = lesson, Spotlight(lesson.scene.snapshot())
-        self._banner, stage = Banner(look, with_buttons=False), Stage(self._spotlight, look)
-        if lesson.shows_c_path:
-            stage.c_path.display(c_paths.fan_of(lesson.scene.start))
-            stage.show_c_path(True)
-        else:
-            stage.plots.addWidget(KktPlane(self._spotlight, look))
-            stage.plots.setSizes([7000, 0, 3000])
-        self.holder = stacked(self._banner, stage, stretching=stage)
-        self.holder.setPalette(look.palette())
-        self.holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self.holder.setFixedSize(*SIZE)
-        self._banner.teach(lesson, 0)
-        self.holder.show()
-        self.picture()  # an axis learns its width only by being drawn
+def _hidden_page(view: ViewState, lesson: Lesson) -> Column:
+    """The caption and the plots, laid out but never on the screen."""
+    panel = PlotPanel(view)
+    if lesson.shows_c_path:
+        panel.c_path.display(c_paths.curves_of(lesson.scene.start))
+        panel.show_c_path(True)
+    else:
+        panel.plots.addWidget(KktPlane(view))
+        panel.plots.setSizes([7000, 0, 3000])
+    page = Column(LessonCaption(view), panel, stretching=panel)
+    page.setPalette(view.style.palette())
+    page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    page.setFixedSize(*SIZE)
+    view.show_page(0)
+    page.show()
+    _picture(page)  # an axis learns its width only by being drawn
+    return page
 
-    @property
-    def share(self) -> float:
-        """How much has been played."""
-        return (self._spotlight.moment.beat + 1) / self._lesson.pages[-1].end
 
-    def play(self) -> Iterator[int]:
-        """Put each frame on the stage in turn, and yield how many milliseconds it lasts."""
-        scene, pages = self._spotlight.scene, self._lesson.pages
-        scene.done = 0
-        playback = Playback(scene)
-        for number, page in enumerate(pages):
-            self._banner.teach(self._lesson, number)
-            self._spotlight.dress_for(page)
-            scene.done = page.done
-            playback.head_for(page.end, page.seconds)
-            while playback.moving:
-                self._spotlight.show(playback.moment)
-                yield _FRAME_MS
-                playback.advance(_FRAME_MS / 1000)
-            self._spotlight.show(playback.moment)
-            yield _REST_MS + _MS_A_LETTER * len(page.caption)
+def _play(view: ViewState, lesson: Lesson) -> Iterator[int]:
+    """Show each frame in turn, and yield how many milliseconds it lasts."""
+    view.scene.done = 0
+    playback = Playback(view.scene)
+    for number, page in enumerate(lesson.pages):
+        view.show_page(number)
+        view.scene.done = page.done
+        playback.head_for(page.end, page.seconds)
+        while playback.moving:
+            view.show(playback.moment)
+            yield _FRAME_MS
+            playback.advance(_FRAME_MS / 1000)
+        view.show(playback.moment)
+        yield _REST_MS + _MS_A_LETTER * len(page.caption)
 
-    def picture(self) -> Image.Image:
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        image = QImage(*SIZE, QImage.Format.Format_RGBX8888)
-        self.holder.render(image)
-        return Image.frombytes("RGB", SIZE, bytes(image.constBits()), "raw", "RGBX")
+
+def _picture(page: Column) -> Image.Image:
+    QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    image = QImage(*SIZE, QImage.Format.Format_RGBX8888)
+    page.render(image)
+    return Image.frombytes("RGB", SIZE, bytes(image.constBits()), "raw", "RGBX")
 
 
 def _as_lesson(scene: Scene) -> Lesson:

@@ -12,12 +12,14 @@ from idsvmr.base.arrays import Floats
 from idsvmr.base.progress import Progress
 from idsvmr.base.text import counted, number_text, printable
 from idsvmr.io.table import Table
+from idsvmr.kernels.definitions import KERNELS
 from idsvmr.model.change import Change
 from idsvmr.model.learner import Learner
 from idsvmr.model.records import from_record
 from idsvmr.model.rows import Amendment, Batch
 from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
+from idsvmr.replay import scene_files
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import retune
 from idsvmr.replay.examples import welcome
@@ -26,7 +28,6 @@ from idsvmr.replay.scene import Scene
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
-from idsvmr_gui.files import scenes
 
 Opener = Callable[[Progress], Scene | Lesson]
 
@@ -62,8 +63,8 @@ def from_table(title: str, table: Table, settings: TableSettings, streamed: bool
 def from_saved(path: Path, progress: Progress) -> Scene:
     """A scene, or a model of the library or the command line. Its rows keep their ids."""
     record = storage.read(path)
-    if record.kind == scenes.KIND:
-        scene = scenes.replayed(record, progress)
+    if record.kind == scene_files.KIND:
+        scene = scene_files.replayed(record, progress)
         scene.path = path
         return scene
     model = load(path)
@@ -74,7 +75,7 @@ def from_saved(path: Path, progress: Progress) -> Scene:
     state = _restated(state, encoder, progress)
     names = getattr(model, "feature_names_in_", [f"x{k + 1}" for k in range(state.rows.width)])
     axes = _encoded_columns(encoder) if encoder else [*map(Axis, names), Axis("y")]
-    return Scene(path.name, _columns(axes, _rows_of(state), state.settings.classifies), state)
+    return Scene(path.name, _columns(axes, _rows_of(state), state.formulation.has_labels), state)
 
 
 def retuned(path: Path | None, settings: dict[str, Any], progress: Progress) -> Scene:
@@ -90,11 +91,14 @@ def _rows_of(state: State) -> Batch:
 
 
 def _with_fixed_gamma(settings: Settings, rows: Batch) -> Settings:
-    """A γ that followed the rows would make every edit a cut."""
+    """Replace "scale" by its value: a γ that followed the rows would make every edit a cut."""
     if settings.gamma != "scale":
         return settings
-    radial = Learner(replace(settings, kernel="rbf", window=None)).state
-    unsolved = Change.of(radial, radial.settings, None, None, None, rows).after
+    with_gamma = next(name for name, kernel in KERNELS.items() if "gamma" in kernel.settings)
+    empty = State.empty(
+        replace(settings, kernel=with_gamma, window=None)
+    )  # the user may choose such a kernel
+    unsolved = Change.of(empty, empty.settings, None, None, None, rows).after
     return replace(settings, gamma=unsolved.gamma)
 
 
@@ -104,9 +108,8 @@ def _restated(state: State, encoder: Encoder | None, progress: Progress) -> Stat
     learner.callback = progress
     learner.update(_with_fixed_gamma(settings, _rows_of(state)))
     if encoder and not encoder.classifies:
-        C, epsilon = (
-            float(f"{value / encoder.target_span:.14g}") for value in (settings.C, settings.epsilon)
-        )
+        span = encoder.target_span  # 14 digits drop the rounding of multiplying by it and dividing again
+        C, epsilon = (float(f"{value / span:.14g}") for value in (settings.C, settings.epsilon))
         scaled = replace(learner.state.settings, C=C, epsilon=epsilon)
         learner.update(scaled, amend=Amendment(state.ids, _scaled(state.y, encoder)))
     return learner.state
@@ -130,10 +133,10 @@ def _encoded_columns(encoder: Encoder) -> list[Axis]:
     ]
 
 
-def _columns(axes: list[Axis], rows: Batch, classifies: bool) -> Columns:
+def _columns(axes: list[Axis], rows: Batch, has_labels: bool) -> Columns:
     counts = np.asarray(rows.weights) > 0
     inputs = tuple(_ranged(axis, values) for axis, values in zip(axes[:-1], rows.X[counts].T, strict=True))
-    if not classifies:
+    if not has_labels:
         return Columns(inputs, _ranged(axes[-1], rows.y[counts]))
     labels = tuple(np.unique(rows.y).tolist())
     names = tuple(number_text(each) if isinstance(each, float) else printable(str(each)) for each in labels)

@@ -1,1 +1,1 @@
-"""Widgets. Each draws what the `Spotlight` holds, and passes on what the user does as a signal."""
+"""Widgets. Plots draw the `ViewState` and signal what the user does; controls call the `Session`."""

@@ -1,66 +1,65 @@
-"""The settings: a kernel, and sliders for C, ε and γ."""
+"""The settings: the kernel, a box for each whole number that a kernel has, and sliders."""
 
 import math
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
-from idsvmr.kernels.definitions import NAMES
+from idsvmr.base.declaring import declarations
+from idsvmr.kernels.definitions import NAMES, Kernel
+from idsvmr.model.settings import Settings
 from idsvmr.replay.c_paths import C_RANGE
-from idsvmr.replay.edits import SYMBOLS
-from idsvmr.replay.scene import Scene
-from idsvmr.replay.words import rounded
-from idsvmr_gui.views.look import Look
-from idsvmr_gui.views.painting import having
+from idsvmr.replay.columns import Columns
+from idsvmr.replay.text import SYMBOLS, rounded
+from idsvmr_gui.session import Session
+from idsvmr_gui.views.widgets import having
 
 _NOTCHES = 200
-_TIPS = {
-    "C": "The cost of an error, and so the bound on every θ",
-    "epsilon": "The error that costs nothing: half the tube's width",
-    "gamma": "How local the kernel is. It has no path, so a change is a cut",
-}
+_DECLARED = declarations(Settings)
+_NO_PATH = " No path leads through a change of it, so that is shown as a cut."
 
 
-class Dial(QObject):
-    """A slider and a field for one number."""
+def _slider_ranges(columns: Columns) -> dict[str, tuple[float, float]]:
+    """The settings that have a slider, and its ends for these columns. It is logarithmic unless one is 0."""
+    far = max(sum(axis.span**2 for axis in columns.inputs) / 2, 1e-12)  # a long squared distance
+    return {"C": C_RANGE, "epsilon": (0.0, 0.4 * columns.target.span), "gamma": (0.05 / far, 500 / far)}
 
-    turned = Signal(str, object, bool)  # the setting, its value, and whether the slider is being dragged
 
-    def __init__(self, name: str, logarithmic: bool) -> None:
-        super().__init__()
-        self.name, self._logarithmic, self._ends = name, logarithmic, (1.0, 2.0)
-        self.label = QLabel(SYMBOLS.get(name, name))
+class SettingSlider:
+    """A label, a slider and a field for one number."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        self._retune, self._logarithmic, self._ends = partial(session.retune, name), False, (0.0, 1.0)
         self.slider = having(QSlider(Qt.Orientation.Horizontal), maximum=_NOTCHES, singleStep=4, pageStep=20)
         self.field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        self.widgets = QLabel(SYMBOLS.get(name, name)), self.slider, self.field
+        tip = (
+            _DECLARED[name].help.split(". ")[0].removesuffix(".") + "." + _NO_PATH * (name in Kernel._fields)
+        )
         for widget in self.widgets:
-            widget.setToolTip(_TIPS[name])
-            widget.setAccessibleName(name)
+            having(widget, toolTip=tip, accessibleName=name)
         self.slider.valueChanged.connect(self._slid)
+        self.slider.sliderReleased.connect(session.end_gesture)
         self.field.editingFinished.connect(self._typed)
         self.field.returnPressed.connect(self.field.clearFocus)
-
-    @property
-    def widgets(self) -> tuple[QWidget, ...]:
-        return self.label, self.slider, self.field
 
     def display(self, value: float, low: float, high: float) -> None:
         if self.slider.isSliderDown():
             return
-        warp = math.log if self._logarithmic else float
-        self._ends = warp(low), warp(high)
-        self.slider.blockSignals(True)
-        share = (warp(min(max(value, low), high)) - warp(low)) / (warp(high) - warp(low))
-        self.slider.setValue(round(_NOTCHES * share))
-        self.slider.blockSignals(False)
+        self._logarithmic = low > 0
+        start, at, end = map(math.log if low > 0 else float, (low, min(max(value, low), high), high))
+        self._ends = start, end
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(_NOTCHES * (at - start) / (end - start)))
         if not self.field.isModified():
             self.field.setText(rounded(value, 4))
 
     def _slid(self, notch: int) -> None:
         value = self._ends[0] + (self._ends[1] - self._ends[0]) * notch / _NOTCHES
         self.field.setText(rounded(math.exp(value) if self._logarithmic else value))
-        self.turned.emit(self.name, float(self.field.text()), self.slider.isSliderDown())
+        self._retune(float(self.field.text()), live=self.slider.isSliderDown())
 
     def _typed(self) -> None:
         if self.field.isModified():
@@ -68,65 +67,52 @@ class Dial(QObject):
             value: float | str = self.field.text()
             with suppress(ValueError):  # the model says what is wrong with it
                 value = float(value)
-            self.turned.emit(self.name, value, False)
-
-
-def _gamma_of(scene: Scene) -> float:
-    """A linear kernel has no γ of its own, so the one that awaits another kernel is shown."""
-    gamma = scene.state.settings.gamma
-    return scene.state.gamma if isinstance(gamma, str) else gamma
+            self._retune(value)
 
 
 class Controls(QWidget):
-    changed = Signal(str, object, bool)
-    released = Signal()
-
-    def __init__(self, look: Look) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._look = look
+        self._session, grid = session, QGridLayout(self)
         self.kernel = having(
-            QComboBox(), accessibleName="Kernel", toolTip="A change of kernel has no path, so it is a cut"
+            QComboBox(), accessibleName="Kernel", toolTip=_DECLARED["kernel"].help + _NO_PATH
         )
         self.kernel.addItems(NAMES)
-        self.kernel.textActivated.connect(lambda name: self.changed.emit("kernel", name, False))
-        self.degree = having(QSpinBox(), minimum=0, maximum=100, prefix="degree ", keyboardTracking=False)
-        self.degree.valueChanged.connect(lambda degree: self.changed.emit("degree", degree, False))
-        self.dials = {name: Dial(name, logarithmic=name != "epsilon") for name in _TIPS}
-        grid = QGridLayout(self)
-        look.pad(grid)
+        self.kernel.textActivated.connect(partial(session.retune, "kernel"))
         grid.addWidget(QLabel("kernel"), 0, 0, 1, 2)
         grid.addWidget(self.kernel, 0, 2)
-        grid.addWidget(self.degree, 0, 3)
-        for line, dial in enumerate(self.dials.values(), 1):
-            grid.addWidget(dial.label, line, 0)
-            grid.addWidget(dial.slider, line, 1, 1, 2)
-            grid.addWidget(dial.field, line, 3)
-            dial.turned.connect(self.changed)
-            dial.slider.sliderReleased.connect(self.released)
+        whole = [name for name in Kernel._field_defaults if _DECLARED[name].values.kind is int]
+        self.boxes = {name: QSpinBox(prefix=f"{name} ", maximum=100) for name in whole}
+        for column, (name, box) in enumerate(self.boxes.items(), 3):
+            box.setKeyboardTracking(False)
+            box.valueChanged.connect(partial(session.retune, name))
+            grid.addWidget(box, 0, column)
+        self.sliders = {name: SettingSlider(session, name) for name in _slider_ranges(session.scene.columns)}
+        for line, each in enumerate(self.sliders.values(), 1):
+            for widget, column, span in zip(each.widgets, (0, 1, 3), (1, 2, 1), strict=True):
+                grid.addWidget(widget, line, column, 1, span)
         grid.setColumnStretch(2, 1)
-        look.changed.connect(self._restyle)
-        self._restyle()
+        session.view.style.pad(grid)
+        session.view.style.follow(self._restyle)
+        session.history_changed.connect(self._display)
+        session.solver.idle.connect(self._display)
 
-    def display(self, scene: Scene) -> None:
-        settings, span = scene.state.settings, scene.columns.target.span
-        reach = max(sum(axis.span**2 for axis in scene.columns.inputs) / 2, 1e-12)
-        values: dict[str, tuple[Any, ...]] = {
-            "C": (settings.C, *C_RANGE),
-            "epsilon": (settings.epsilon, 0.0, 0.4 * span),
-            "gamma": (_gamma_of(scene), 0.05 / reach, 500 / reach),
-        }
-        for name, dial in self.dials.items():
-            dial.display(*values[name])
-        for widget in self.dials["epsilon"].widgets:
-            widget.setVisible(not settings.classifies)
-        for widget in self.dials["gamma"].widgets:
-            widget.setEnabled(settings.kernel != "linear")
-        self.kernel.setCurrentText(settings.kernel)
-        self.degree.blockSignals(True)
-        self.degree.setValue(settings.degree)
-        self.degree.blockSignals(False)
-        self.degree.setVisible(settings.kernel == "poly")
+    def _display(self) -> None:
+        if self._session.solver.busy:  # the controls are ahead of the model, and are left so
+            return
+        state, columns = self._session.scene.state, self._session.scene.columns
+        values, used = state.settings.parameters, state.kernel.settings
+        self.kernel.setCurrentText(state.kernel.name)
+        for name, box in self.boxes.items():
+            with QSignalBlocker(box):
+                having(box, value=values[name], visible=name in used)
+        for name, ends in _slider_ranges(columns).items():
+            if name in values:  # a word such as "auto" is shown as the number that it stands for
+                value = getattr(state.kernel, name) if isinstance(values[name], str) else values[name]
+                self.sliders[name].display(value, *ends)
+            for widget in self.sliders[name].widgets:
+                having(widget, visible=name in values, enabled=name in used or name not in Kernel._fields)
 
     def _restyle(self) -> None:
-        for field in (self.degree, *(dial.field for dial in self.dials.values())):
-            field.setFixedWidth(round(5.4 * self._look.em))
+        for field in (*self.boxes.values(), *(each.field for each in self.sliders.values())):
+            field.setFixedWidth(round(5.4 * self._session.view.style.em))

@@ -1,11 +1,10 @@
 """Questions and messages. None of them reads its text as HTML."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QInputDialog,
+    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -27,12 +27,14 @@ from PySide6.QtWidgets import (
 
 from idsvmr.base.arrays import Floats
 from idsvmr.base.text import printable
+from idsvmr.model.settings import TASKS
 from idsvmr.replay.columns import Columns
 from idsvmr.tables.settings import TableSettings
-from idsvmr_gui.views.painting import having, plain_label
+from idsvmr_gui.views.widgets import filled, having, plain_label
 
 Button = QMessageBox.StandardButton
-_MOST_ROWS = 20_000
+_Choice = QDialogButtonBox.StandardButton
+_MOST_ROWS = 20_000  # that a batch or a window may be given
 
 
 def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
@@ -40,11 +42,8 @@ def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessa
 
 
 def ask_to_save(parent: QWidget) -> Button:
-    buttons = Button.Save | Button.Discard | Button.Cancel
-    box = _message(
-        parent, QMessageBox.Icon.Question, "Unsaved work", "Save this scene and its history first?", buttons
-    )
-    return Button(box.exec())
+    text, buttons = "Save this scene and its history first?", Button.Save | Button.Discard | Button.Cancel
+    return Button(_message(parent, QMessageBox.Icon.Question, "Unsaved work", text, buttons).exec())
 
 
 def ask_count(
@@ -72,10 +71,8 @@ class _Form(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form = QFormLayout(self)
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.buttons = QDialogButtonBox(_Choice.Ok | _Choice.Cancel)
+        self.ok = self.buttons.button(_Choice.Ok)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 
@@ -108,7 +105,7 @@ class RowDialog(_Form):
 
     def row(self) -> tuple[Floats, Any]:
         labels, typed = self._columns.labels, zip(self._columns.numeric, self.fields, strict=True)
-        values = np.array([axis.solved(float(field.text())) for axis, field in typed])
+        values = np.array([axis.scaled(float(field.text())) for axis, field in typed])
         return (values, labels[self.classes.currentIndex()]) if labels else (values[:-1], values[-1])
 
     def _check(self) -> None:
@@ -120,13 +117,12 @@ class ColumnsDialog(_Form):
 
     def __init__(self, parent: QWidget, names: list[str], rows: int, window: int) -> None:
         super().__init__(parent, "Choose columns")
-        self._names, self.target, self.task, self.inputs = names, QComboBox(), QComboBox(), QListWidget()
+        self.target, self.task, self.inputs = QComboBox(), QComboBox(), QListWidget()
         self.target.addItems([printable(name) for name in names])
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setCurrentIndex(len(names) - 1)
-        self.task.addItems(["guess from the target", "regression", "classification"])
-        for name in names:
-            QListWidgetItem(printable(name), self.inputs).setCheckState(Qt.CheckState.Checked)
+        self.task.addItems(["guess from the target", *TASKS])
+        self._items = {name: QListWidgetItem(printable(name), self.inputs) for name in names}
         self.streamed = QCheckBox(f"&Play the {rows:,} rows as a stream, holding the newest")
         self.window_rows = having(QSpinBox(), minimum=1, maximum=_MOST_ROWS, value=window, enabled=False)
         everything, nothing = QPushButton("&All", autoDefault=False), QPushButton("&None", autoDefault=False)
@@ -142,37 +138,34 @@ class ColumnsDialog(_Form):
         self.streamed.toggled.connect(self.window_rows.setEnabled)
         self.target.currentIndexChanged.connect(self._check)
         self.inputs.itemChanged.connect(self._check)
-        self._check()
+        self._tick_all(Qt.CheckState.Checked)
 
     def settings(self) -> TableSettings:
-        target, ticked = self._names[self.target.currentIndex()], self._ticked()
-        ignore = tuple(name for name in self._names if name != target and name not in ticked)
         task: Any = self.task.currentText() if self.task.currentIndex() else None
-        settings = TableSettings(target=target, task=task, ignore=ignore)
-        return replace(settings, window=self.window_rows.value()) if self.streamed.isChecked() else settings
+        window = self.window_rows.value() if self.streamed.isChecked() else None
+        target = list(self._items)[self.target.currentIndex()]
+        return TableSettings(
+            target=target, task=task, ignore=self._inputs(Qt.CheckState.Unchecked), window=window
+        )
 
-    def _ticked(self) -> set[str]:
-        items = ((name, self.inputs.item(k)) for k, name in enumerate(self._names))
-        return {
-            name for name, item in items if item.checkState() == Qt.CheckState.Checked and not item.isHidden()
-        }
+    def _inputs(self, state: Qt.CheckState) -> tuple[str, ...]:
+        """The columns that are ticked, or not. The target is hidden from the list, and is neither."""
+        items = self._items.items()
+        return tuple(name for name, item in items if item.checkState() == state and not item.isHidden())
 
     def _tick_all(self, state: Qt.CheckState) -> None:
-        self.inputs.blockSignals(True)
-        for k in range(self.inputs.count()):
-            self.inputs.item(k).setCheckState(state)
-        self.inputs.blockSignals(False)
+        with QSignalBlocker(self.inputs):
+            for item in self._items.values():
+                item.setCheckState(state)
         self._check()
 
     def _check(self) -> None:
-        for k in range(self.inputs.count()):
-            self.inputs.item(k).setHidden(k == self.target.currentIndex())
-        self.ok.setEnabled(bool(self._ticked()))
+        for k, item in enumerate(self._items.values()):
+            item.setHidden(k == self.target.currentIndex())
+        self.ok.setEnabled(bool(self._inputs(Qt.CheckState.Checked)))
 
 
-def _side_by_side(*widgets: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in widgets:
-        row.addWidget(widget)
+def _side_by_side(*widgets: QWidget) -> QLayout:
+    row = filled(QHBoxLayout(), *widgets)
     row.addStretch()
     return row

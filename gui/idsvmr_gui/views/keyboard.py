@@ -9,9 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QSlider, QTabBar, QWidget
 
 _CONTROLS = (QAbstractButton, QAbstractItemView, QComboBox, QSlider, QTabBar)
-_CONTROL_KEYS = [
-    Qt.Key[f"Key_{name}"] for name in ["Space", "Left", "Right", "Home", "End", "PageUp", "PageDown"]
-]
+_KEYS = [Qt.Key[f"Key_{name}"] for name in ("Space", "Left", "Right", "Home", "End", "PageUp", "PageDown")]
 
 
 def focus_by_tab_only(window: QWidget) -> None:
@@ -22,4 +20,4 @@ def focus_by_tab_only(window: QWidget) -> None:
 
 
 def is_for_control(window: QWidget, event: QKeyEvent) -> bool:
-    return isinstance(window.focusWidget(), _CONTROLS) and event.key() in _CONTROL_KEYS
+    return isinstance(window.focusWidget(), _CONTROLS) and event.key() in _KEYS

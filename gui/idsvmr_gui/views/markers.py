@@ -13,14 +13,15 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.base.compiling import cached
-from idsvmr.replay.columns import Columns
-from idsvmr.replay.frames import CANDIDATE, ERROR, OTHER, SUPPORT, Frame, Sets
-from idsvmr_gui.views.look import Look, Theme
+from idsvmr.replay.frames import CANDIDATE, Sets
+from idsvmr.solver import ERROR, OTHER, SUPPORT
+from idsvmr_gui.view_state import ViewState
+from idsvmr_gui.views.style import Theme, ViewStyle
 
 Pixels = NDArray[np.uint32]
 _FORMAT = QImage.Format.Format_ARGB32_Premultiplied
-_SMALL = 5  # pixels
-_FEW_CANDIDATES = 4
+_SMALL = 5  # pixels of radius, up to which a marker has no dark outline
+_FEW_CANDIDATES = 4  # so many are drawn at full size, however small the other markers
 _CORNERS = {SUPPORT: ((0, -1), (1, 0), (0, 1), (-1, 0)), ERROR: ((0, -0.95), (0.9, 0.65), (-0.9, 0.65))}
 
 
@@ -33,7 +34,7 @@ def draw_marker(painter: QPainter, at: QPointF, radius: float, kind: int, colour
         painter.setPen(Qt.PenStyle.NoPen)
         painter.drawEllipse(at, radius * 0.56, radius * 0.56)
     else:
-        painter.setPen(QPen(QColor(theme.spot), radius / 3))
+        painter.setPen(QPen(QColor(theme.highlight), radius / 3))
         painter.drawRect(QRectF(at, at).adjusted(*(side * radius * 0.75 for side in (-1, -1, 1, 1))))
 
 
@@ -44,23 +45,24 @@ def _outline(colour: str, radius: float, theme: Theme) -> QColor:
     return QColor(theme.ink) if radius > _SMALL else QColor(colour).darker(140)
 
 
-def colouring(frame: Frame, columns: Columns, look: Look) -> tuple[tuple[str, ...], Ints]:
-    """Some colours, and which of them each row has."""
+def colouring(view: ViewState) -> tuple[tuple[str, ...], Ints]:
+    """A palette, and each row's index in it."""
+    frame, columns, style = view.frame, view.scene.columns, view.style
     if columns.labels:
-        return look.theme.classes, columns.codes(frame.y) % len(look.theme.classes)
-    return (*look.theme.sets, look.theme.spot), frame.sets.astype(np.int64)
+        return style.theme.classes, columns.codes(frame.y) % len(style.theme.classes)
+    return (*style.theme.sets, style.theme.highlight), frame.sets.astype(np.int64)
 
 
-def crowd_radius(look: Look, count: int) -> float:
-    """Markers shrink as they multiply."""
-    return look.em * float(np.interp(np.log10(count + 1), (1.7, 2.7, 4.0), (0.48, 0.32, 0.17)))
+def marker_radius(style: ViewStyle, count: int) -> float:
+    """It shrinks from 0.48 em for up to 50 rows, through 0.32 for 500, to 0.17 for 10,000."""
+    return style.em * float(np.interp(np.log10(count + 1), (1.7, 2.7, 4.0), (0.48, 0.32, 0.17)))
 
 
 class Markers:
     """Draws many markers at once."""
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, style: ViewStyle) -> None:
+        self._style = style
         self._pixels: Pixels = np.empty((0, 0), np.uint32)
 
     def draw(
@@ -78,16 +80,16 @@ class Markers:
         if self._pixels.shape != shape:
             self._pixels = np.empty(shape, np.uint32)
         self._pixels.fill(0)
-        sprites = _sprites(palette, round(2 * radius * density) / 2, self._look.theme)
+        sprites = _sprites(palette, round(2 * radius * density) / 2, self._style.theme)
         x, y = (places[0] - area.left()) * density, (places[1] - area.top()) * density
         _stamp(self._pixels, sprites, x, y, sets.astype(np.int64), shades)
         image = _image_of(self._pixels)
         image.setDevicePixelRatio(density)
         painter.drawImage(area.topLeft(), image)
-        if len(candidates := np.flatnonzero(sets == CANDIDATE)) <= _FEW_CANDIDATES:  # these never shrink
+        if len(candidates := np.flatnonzero(sets == CANDIDATE)) <= _FEW_CANDIDATES:
             for k in candidates[np.isfinite((x + y)[candidates])]:
-                at, full = QPointF(places[0][k], places[1][k]), max(radius, 0.4 * self._look.em)
-                draw_marker(painter, at, full, CANDIDATE, palette[shades[k]], self._look.theme)
+                at, full = QPointF(places[0][k], places[1][k]), max(radius, 0.4 * self._style.em)
+                draw_marker(painter, at, full, CANDIDATE, palette[shades[k]], self._style.theme)
 
 
 @lru_cache(maxsize=32)

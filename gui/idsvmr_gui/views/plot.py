@@ -10,21 +10,24 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from idsvmr.base.arrays import Floats, Ints
 from idsvmr.replay.projections import Extent
-from idsvmr.replay.words import row_details
-from idsvmr_gui.views.look import Look
-from idsvmr_gui.views.markers import Markers, colouring, crowd_radius
-from idsvmr_gui.views.painting import as_html, draw_ring, polygon
-from idsvmr_gui.views.spotlight import Spotlight
+from idsvmr.replay.text import row_details
+from idsvmr_gui.view_state import ViewState
+from idsvmr_gui.views.markers import Markers, colouring, marker_radius
+from idsvmr_gui.views.painting import draw_ring, polygon
+from idsvmr_gui.views.widgets import as_html
 
 _MOST_ZOOM = 1000
+_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+SHARE_TICKS = [[(0, "0"), (1, "C"), (-1, "−C")]]  # for an axis of coefficients as shares of their bounds
 
 
 class Plot(pg.PlotWidget):
     forget_asked = Signal(int)
+    drag_ended = Signal()
 
-    def __init__(self, spotlight: Spotlight, look: Look, name: str) -> None:
+    def __init__(self, view: ViewState, name: str) -> None:
         super().__init__(enableMenu=False)
-        self.spotlight, self.look, self.markers = spotlight, look, Markers(look)
+        self.view, self._style, self.markers = view, view.style, Markers(view.style)
         self.box: pg.ViewBox = self.getPlotItem().getViewBox()
         self._titles = "", ""
         self._pressed: tuple[QPointF, int | None] | None = None  # where, and on which row
@@ -34,8 +37,13 @@ class Plot(pg.PlotWidget):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        spotlight.changed.connect(self.refresh)
-        look.changed.connect(self.restyle)
+        view.changed.connect(self.refresh)
+        view.scene_changed.connect(self.reset_zoom)
+        view.style.changed.connect(self.restyle)
+
+    def reset_zoom(self) -> None:
+        """Label the axes for the scene, and show all of it."""
+        raise NotImplementedError
 
     def paint_contents(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError
@@ -48,21 +56,24 @@ class Plot(pg.PlotWidget):
         self.viewport().update()
 
     def restyle(self) -> None:
-        theme, plot, em = self.look.theme, self.getPlotItem(), self.look.em
+        theme, plot, em = self._style.theme, self.getPlotItem(), self._style.em
         self.setBackground(theme.paper)
         plot.layout.setContentsMargins(em / 4, em / 2, em * 0.6, em / 4)
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
             axis = plot.getAxis(side)
             axis.setPen(theme.rule)
             axis.setTextPen(theme.faint)
-            axis.setStyle(tickFont=self.look.font, maxTickLevel=0, tickLength=em // 4)
+            axis.setStyle(tickFont=self._style.font, maxTickLevel=0, tickLength=em // 4)
             axis.setTickDensity((15 if side == "bottom" else 26) / em)  # numbers are wider than high
-            axis.label.setFont(self.look.font)
+            axis.label.setFont(self._style.font)
             axis.setLabel(as_html(title), siPrefixEnableRanges=(), color=theme.faint)
         plot.getAxis("bottom").setHeight(em * 2.4)
 
-    def set_titles(self, x: str, y: str) -> None:
-        self._titles = x, y
+    def set_axes(self, x_title: str, y_title: str, x_ticks: Any = None, y_ticks: Any = None) -> None:
+        """Ticks are lists of (value, text), the most important list first; or None for pyqtgraph's own."""
+        self._titles = x_title, y_title
+        self.getAxis("bottom").setTicks(x_ticks)
+        self.getAxis("left").setTicks(y_ticks)
         self.restyle()
 
     @property
@@ -71,7 +82,7 @@ class Plot(pg.PlotWidget):
         return Extent(left, right, bottom, top)
 
     def set_extent(self, extent: Extent) -> None:
-        """The zoom is held within sight of it, where the arithmetic of drawing is still sound."""
+        """Show this, and limit the zoom about it, so that rounding never spoils the drawing."""
         width, height = extent.right - extent.left, extent.top - extent.bottom
         self.box.setLimits(minXRange=width / _MOST_ZOOM, maxXRange=width * _MOST_ZOOM)
         self.box.setLimits(minYRange=height / _MOST_ZOOM, maxYRange=height * _MOST_ZOOM)
@@ -94,9 +105,9 @@ class Plot(pg.PlotWidget):
         places, x, y = self.rows()
         x, y = self.pixels(x, y)
         distances = np.nan_to_num(np.hypot(x - at.x(), y - at.y()), nan=np.inf)
-        if not len(places) or distances.min() > self.look.em * 0.55:
+        if not len(places) or distances.min() > self._style.em * 0.55:
             return None
-        return int(self.spotlight.moment.frame.ids[places[distances.argmin()]])
+        return int(self.view.frame.ids[places[distances.argmin()]])
 
     def draw_lines(self, painter: QPainter, pen: QPen, lines: list[Floats]) -> None:
         painter.setPen(pen)
@@ -105,33 +116,31 @@ class Plot(pg.PlotWidget):
 
     def draw_rings(self, painter: QPainter, places: Ints, x: Floats, y: Floats) -> None:
         """`x` and `y` are in pixels."""
-        for place, migrates in self.spotlight.marked().items():
-            label = f"#{self.spotlight.moment.frame.ids[place]}"
+        for place, migrates in self.view.marked().items():
+            label = f"#{self.view.frame.ids[place]}"
             for k in np.flatnonzero(places == place):
-                draw_ring(painter, self.look, QPointF(x[k], y[k]), label, migrates, self.area)
+                draw_ring(painter, self._style, QPointF(x[k], y[k]), label, migrates, self.area)
                 label = ""
 
     def draw_machines(self, painter: QPainter, area: QRectF) -> None:
-        """Draw `rows` that have a point for each row of each machine."""
-        frame, cue = self.spotlight.moment.frame, self.spotlight.moment.cue
+        """Draw `rows`, for a plot that has a point for each row of each machine."""
+        frame, info = self.view.frame, self.view.moment.info
         places, *points = self.rows()
         x, y = self.pixels(*points)
-        palette, shades = colouring(frame, self.spotlight.scene.columns, self.look)
-        radius = 0.85 * crowd_radius(self.look, len(x))
+        palette, shades = colouring(self.view)
+        radius = 0.85 * marker_radius(self._style, len(x))
         self.markers.draw(painter, area, (x, y), frame.stacked("sets"), (palette, shades[places]), radius)
-        if cue and cue.pair and cue.row is not None and cue.pair in frame.machines:
+        if info and info.pair and info.row is not None and info.pair in frame.machines:
             # The row migrates in one machine, so its points in the others get no ring.
-            own = [np.full(len(each.rows), pair == cue.pair) for pair, each in frame.machines.items()]
-            places = np.where(np.concatenate(own) | (places != frame.place(cue.row)), places, -1)
+            own = [np.full(len(each.rows), pair == info.pair) for pair, each in frame.machines.items()]
+            places = np.where(np.concatenate(own) | (places != frame.place(info.row)), places, -1)
         self.draw_rings(painter, places, x, y)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.save()
         try:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            painter.setFont(self.look.font)
+            painter.setRenderHints(_SMOOTH)
+            painter.setFont(self._style.font)
             painter.setClipRect(self.area.toRect())
             self.paint_contents(painter, self.area)
         finally:
@@ -139,15 +148,12 @@ class Plot(pg.PlotWidget):
 
     def clicked_at(self, at: QPointF) -> None:
         """A click that is on no row."""
-        self.spotlight.select(None)
+        self.view.select(None)
 
     def dragged(self, row: int | None, start: QPointF, event: QMouseEvent) -> None:
         """A drag that began on `row` has gone on from `start`."""
         (x, y), (to_x, to_y) = self.coordinates(start), self.coordinates(event.position())
         self.box.translateBy(x=x - to_x, y=y - to_y)
-
-    def dropped(self) -> None:
-        """The drag is over."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.area.contains(event.position()):
@@ -156,7 +162,7 @@ class Plot(pg.PlotWidget):
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed, self._dragged_to = (event.position(), row), None
             if row is not None:
-                self.spotlight.select(row)
+                self.view.select(row)
         elif event.button() == Qt.MouseButton.RightButton and row is not None:
             self.forget_asked.emit(row)
 
@@ -177,15 +183,15 @@ class Plot(pg.PlotWidget):
             return
         (start, row), self._pressed = self._pressed, None
         if self._dragged_to is not None:
-            self.dropped()
+            self.drag_ended.emit()
         elif row is None:
             self.clicked_at(start)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
-        frame = self.spotlight.moment.frame
+        frame = self.view.frame
         place = frame.place(self.row_under(QPointF(event.pos())))
-        text = "" if place is None else as_html(*row_details(frame, place, self.spotlight.scene.columns))
+        text = "" if place is None else as_html(*row_details(frame, place, self.view.scene.columns))
         QToolTip.showText(event.globalPos(), text, self)
         return True

@@ -1,5 +1,6 @@
 """Themes, the size of text, and icons tinted to match."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -43,12 +44,12 @@ QSplitter::handle {{ background: {t.rule} }}
 
 class Theme(NamedTuple):
     paper: str  # behind plots and lists
-    panel: str
-    rule: str
-    faint: str
-    ink: str
+    panel: str  # behind controls
+    rule: str  # borders and axes
+    faint: str  # lesser text and lines
+    ink: str  # text, and the model's curve
     accent: str
-    spot: str  # rings the migrating row
+    highlight: str  # rings the migrating row
     halo: str  # lies behind the rows of a boundary set
     sets: tuple[str, str, str]  # O, S and E
     classes: tuple[str, ...]
@@ -64,7 +65,7 @@ THEMES = {
         faint="#566270",
         ink="#1a2330",
         accent="#0a66a8",
-        spot="#a3239c",
+        highlight="#a3239c",
         halo="#aab3be",
         sets=(SETS["O"].colour, SETS["S"].colour, SETS["E"].colour),
         classes=CLASS_COLOURS,
@@ -77,7 +78,7 @@ THEMES = {
         faint="#a3aebb",
         ink="#edf1f5",
         accent="#62b8ee",
-        spot="#f58bee",
+        highlight="#f58bee",
         halo="#66717f",
         sets=("#56b4e9", "#f5b72e", "#ff6a4d"),
         classes=tuple(_ON_DARK.get(colour, colour) for colour in CLASS_COLOURS),
@@ -86,7 +87,7 @@ THEMES = {
 }
 
 
-class Look(QObject):
+class ViewStyle(QObject):
     changed = Signal()
 
     def __init__(self, name: str = "light", size: int = 15, font: QFont | None = None) -> None:
@@ -102,13 +103,21 @@ class Look(QObject):
         self.em = self.metrics.height()  # every other length is a multiple of this
         self.changed.emit()
 
+    def follow(self, restyle: Callable[[], None]) -> None:
+        """Call this now, and whenever the theme or the size of text changes."""
+        self.changed.connect(restyle)
+        restyle()
+
+    def switch_theme(self) -> None:
+        self.set("dark" if self.name == "light" else "light", self.size)
+
     def font_at(self, scale: float, bold: bool = False) -> QFont:
         font = QFont(self.font)
         font.setPixelSize(round(scale * self.size))
         font.setBold(bold)
         return font
 
-    def dress(self, window: QWidget) -> None:
+    def apply_to(self, window: QWidget) -> None:
         """Style the window, and with it the application's dialogs and tips."""
         for target in (QApplication, QToolTip):
             target.setPalette(self.palette())
@@ -126,8 +135,7 @@ class Look(QObject):
             layout.setContentsMargins(*(round(share * self.em) for share in (across, down, across, down)))
             layout.setSpacing(round(self.em / 3))
 
-        self.changed.connect(fit)
-        fit()
+        self.follow(fit)
 
     def palette(self) -> QPalette:
         theme, role = self.theme, QPalette.ColorRole
@@ -154,7 +162,7 @@ class Look(QObject):
         return pen
 
     def dots(self, colour: str) -> QPen:
-        """They are wider than a line, so that they show even on top of one."""
+        """A dotted pen, wider than a line so that it shows even on top of one."""
         pen = self.pen(colour, 5.0, (0.01, 2.4))
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         return pen

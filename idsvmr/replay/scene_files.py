@@ -19,7 +19,7 @@ KIND, SUFFIX = "Scene", ".scene"
 
 def write(scene: Scene, path: FilePath) -> None:
     start = to_record(scene.start)
-    edits = [asdict(clip.edit) for clip in scene.clips]
+    edits = [asdict(entry.edit) for entry in scene.history]
     fields = {"title": scene.title, "columns": scene.columns, "edits": edits, "done": scene.done}
     arrays = dict(start.arrays)
     if scene.stream is not None:
@@ -30,6 +30,7 @@ def write(scene: Scene, path: FilePath) -> None:
 
 
 def replayed(record: Record, progress: Progress) -> Scene:
+    """The scene that a file's record holds, with every edit solved again."""
     fields = record.fields
     try:
         start = from_record(Record("State", fields["start"], record.arrays))
@@ -49,7 +50,7 @@ def replayed(record: Record, progress: Progress) -> Scene:
 
 
 def _edit(fields: dict[str, Any]) -> Edit:
-    """The learner checks what it is given, which is all but this."""
+    """The learner checks the other fields when the edit is applied."""
     edit = Edit(**fields)
     if not (isinstance(edit.gesture, int | None) and isinstance(edit.streamed, bool)):
         raise ValueError("an edit is malformed")
@@ -75,6 +76,8 @@ def _stream(arrays: dict[str, Any], columns: Columns) -> Batch | None:
 def _check(scene: Scene) -> None:
     """The views trust that the columns describe the rows."""
     state, columns = scene.state, scene.columns
-    fits = state.rows.width in (0, len(columns.inputs)) and state.settings.classifies == bool(columns.labels)
+    fits = state.rows.width in (0, len(columns.inputs)) and state.formulation.has_labels == bool(
+        columns.labels
+    )
     if not fits or scene.waiting < 0 or (columns.labels and not set(state.y.tolist()) <= set(columns.labels)):
         raise ValueError("its rows do not match its columns")

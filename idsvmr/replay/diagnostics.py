@@ -1,4 +1,4 @@
-"""What the debugger says about one beat. It is worked out from the rows, so it may take a while."""
+"""What the debugger says about one step. It is worked out from the rows, so it may take a while."""
 
 from typing import NamedTuple
 
@@ -7,54 +7,53 @@ import numpy as np
 from idsvmr.analysis.tracing import Competitor
 from idsvmr.base.progress import Progress
 from idsvmr.model.state import State
-from idsvmr.replay.clips import Clip
-from idsvmr.replay.words import sentence
+from idsvmr.replay.history import HistoryEntry
+from idsvmr.replay.text import sentence
 
-_MOST_LINES = 200
+_MOST_LINES = 200  # in each table
+_NOT_STARTED = "Step forward to see the first step."
 
 
-class Line(NamedTuple):
-    row: int | None
+class TableLine(NamedTuple):
+    row: int | None  # the id that a click on it selects
     cells: tuple[str, ...]
     won: bool = False
 
 
-class Findings(NamedTuple):
+class Diagnosis(NamedTuple):
     verdict: str
     violation: float
     tolerance: float
     conditioning: float | None = None
     unit: str = "t"
-    limits: tuple[Line, ...] = ()  # the competing step lengths, shortest first
-    betas: tuple[Line, ...] = ()
-    margin_rates: tuple[Line, ...] = ()  # fastest first
+    limits: tuple[TableLine, ...] = ()  # the competing step lengths, shortest first
+    betas: tuple[TableLine, ...] = ()
+    margin_rates: tuple[TableLine, ...] = ()  # fastest first
 
 
-def of_state(state: State, verdict: str, progress: Progress | None = None) -> Findings:
-    return Findings(verdict, state.kkt_violation(progress), state.tolerance)
+def of_state(state: State, verdict: str, progress: Progress | None = None) -> Diagnosis:
+    return Diagnosis(verdict, state.kkt_violation(progress), state.tolerance)
 
 
-def of_beat(clip: Clip, beat: int, progress: Progress | None = None) -> Findings:
-    k, trace = clip.event(beat), clip.trace
+def of_step(entry: HistoryEntry, step: int, progress: Progress | None = None) -> Diagnosis:
+    k, trace = entry.event(step), entry.trace
     if k is None:
-        verdict = (
-            "No step was taken: this edit has no path." if beat else "Step forward to see the first step."
-        )
-        return of_state(clip.after if beat else clip.before, verdict, progress)
-    unit, sign = clip.unit(k)
+        verdict = "No step was taken: this edit has no path." if step else _NOT_STARTED
+        return of_state(entry.after if step else entry.before, verdict, progress)
+    unit, sign = entry.unit(k)
     frame, rivals, rates = trace.model_at(k, 0.0), trace.competitors(k), trace.rates(k)
-    per = sign * (1.0 if trace[k].pair is None else frame.y)  # α is θ · y, and the margin is h · y
+    per = sign * entry.presentation.sign(frame.y)
     members, beta, gamma = frame.sets == "S", per * rates.beta, per * rates.gamma
     outside = np.flatnonzero(~members)[np.argsort(-np.abs(gamma[~members]))][:_MOST_LINES]
     betas = [_rate(frame.ids[i], "S", beta[i]) for i in np.flatnonzero(members)[:_MOST_LINES]]
-    return Findings(
+    return Diagnosis(
         _verdict(rivals, trace[k].reason, unit, sign) if rivals else "Nothing competed for this step.",
         trace.model_at(k).kkt_violation(),
-        max(clip.before.tolerance, clip.after.tolerance),
+        max(entry.before.tolerance, entry.after.tolerance),
         trace.conditioning(k),
         unit,
         tuple(_limit(rival, sign) for rival in rivals[:_MOST_LINES]),
-        (Line(None, ("w₀", "", f"{sign * rates.w0 + 0.0:.5g}")), *betas),
+        (TableLine(None, ("w₀", "", f"{sign * rates.w0 + 0.0:.5g}")), *betas),
         tuple(_rate(frame.ids[i], frame.sets[i], gamma[i]) for i in outside),
     )
 
@@ -73,11 +72,11 @@ def _name(rival: Competitor) -> str:
     return "the end of the move" if rival.row is None else f"#{rival.row}"
 
 
-def _limit(rival: Competitor, sign: float) -> Line:
+def _limit(rival: Competitor, sign: float) -> TableLine:
     who, move = ("end", "") if rival.row is None else (f"#{rival.row}", f"{rival.source} → {rival.target}")
     note = " won" if rival.winner else " tied" if rival.tied else ""
-    return Line(rival.row, (who, move, f"{sign * rival.step + 0.0:.4g}{note}"), rival.winner)
+    return TableLine(rival.row, (who, move, f"{sign * rival.step + 0.0:.4g}{note}"), rival.winner)
 
 
-def _rate(row: int, letter: str, rate: float) -> Line:
-    return Line(int(row), (f"#{row}", str(letter), f"{rate + 0.0:.5g}"))
+def _rate(row: int, letter: str, rate: float) -> TableLine:
+    return TableLine(int(row), (f"#{row}", str(letter), f"{rate + 0.0:.5g}"))

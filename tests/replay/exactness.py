@@ -5,7 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.replay.frames import CANDIDATE, ERROR, OTHER, SUPPORT
+from idsvmr.replay.frames import CANDIDATE
+from idsvmr.solver import ERROR, OTHER, SUPPORT
 from tests.support import certificate
 
 TOLERANCE = 1e-6

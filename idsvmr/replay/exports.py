@@ -11,79 +11,80 @@ from idsvmr import storage
 from idsvmr.analysis.tracing import Event
 from idsvmr.base import plots
 from idsvmr.base.text import spreadsheet_text
-from idsvmr.replay.frames import CANDIDATE, LETTERS, Frame
-from idsvmr.replay.projections import Extent, Sketch, projection_for
+from idsvmr.replay.frames import CANDIDATE, SceneFrame
+from idsvmr.replay.projections import Extent, Shapes, projection_for
 from idsvmr.replay.scene import Scene
-from idsvmr.replay.words import readout
-from idsvmr_gui.files.script import SCRIPT_START, script_of
+from idsvmr.replay.script import SCRIPT_START, script_of
+from idsvmr.replay.text import readout
+from idsvmr.solver import SETS
 
-_CLIP_FIELDS = "edit", "title", "classes"
-_MARK = "\ufeff"  # tells a spreadsheet that the text is UTF-8
+_ENTRY_FIELDS = "edit", "title", "classes"
+_BYTE_ORDER_MARK = "\ufeff"  # tells a spreadsheet that the text is UTF-8
 _EVENT_FIELDS = [name for name in Event._fields if name not in ("call", "pair")]
 
 
 def is_export(path: Path) -> bool:
     """Whether a file starts as an export with its suffix would."""
-    texts = {".gif": "GIF8", ".csv": _MARK + ",".join(_CLIP_FIELDS), ".py": SCRIPT_START}
+    texts = {".gif": "GIF8", ".csv": _BYTE_ORDER_MARK + ",".join(_ENTRY_FIELDS), ".py": SCRIPT_START}
     starts = plots.FORMATS | {suffix: text.encode() for suffix, text in texts.items()}
     with path.open("rb") as file:
         return file.read(100).startswith(starts[path.suffix.lower()])
 
 
-def write(path: Path, scene: Scene, frame: Frame | None = None, extent: Extent | None = None) -> None:
+def write(path: Path, scene: Scene, frame: SceneFrame | None = None, extent: Extent | None = None) -> None:
     """A figure shows this frame and extent; by default, the model in force and all of its rows."""
     if text_of := {".csv": _trace_of, ".py": script_of}.get(path.suffix.lower()):
         with storage.replacing(path) as file:
             file.write(text_of(scene).encode())
     else:
-        _write_figure(path, scene, frame or Frame.of(scene.state), extent)
+        _write_figure(path, scene, frame or SceneFrame.of(scene.state), extent)
 
 
 def _trace_of(scene: Scene) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*_CLIP_FIELDS, *_EVENT_FIELDS])
-    for number, clip in enumerate(scene.clips[: scene.done], 1):
-        for event in clip.trace:
-            classes = spreadsheet_text(" / ".join(map(scene.columns.name_of, event.pair or ())))
+    writer.writerow([*_ENTRY_FIELDS, *_EVENT_FIELDS])
+    for number, entry in enumerate(scene.in_force, 1):
+        for event in entry.trace:
+            classes = spreadsheet_text(scene.columns.name_of_pair(event.pair))
             values = (getattr(event, name) for name in _EVENT_FIELDS)
             cells = [" ".join(map(str, value)) if isinstance(value, tuple) else value for value in values]
-            writer.writerow([number, clip.title, classes, *cells])
-    return _MARK + text.getvalue()
+            writer.writerow([number, entry.title, classes, *cells])
+    return _BYTE_ORDER_MARK + text.getvalue()
 
 
-def _write_figure(path: Path, scene: Scene, frame: Frame, extent: Extent | None) -> None:
+def _write_figure(path: Path, scene: Scene, frame: SceneFrame, extent: Extent | None) -> None:
     columns, axes = scene.columns, plots.new_axes()
     projection = projection_for(columns)
     extent = extent or projection.around(frame)
-    _draw_sketch(axes, scene, projection.sketch(frame, extent), extent)
-    (x, y), letters = projection.points(frame), np.array([*LETTERS, "c"])[frame.sets]
-    plots.points(axes, x, y, letters, columns.codes(frame.y) if columns.labels else None)
+    _draw_shapes(axes, scene, projection.shapes(frame, extent), extent)
+    (x, y), letters = projection.points(frame), np.array([*SETS, "c"])[frame.sets]
+    codes = columns.codes(frame.y) if columns.labels else None
+    plots.points(axes, x, y, letters, codes)
     candidates = frame.sets == CANDIDATE
     axes.scatter(x[candidates], y[candidates], marker="s", c=plots.INK, zorder=3)
     key = "   ■ candidate" if candidates.any() else ""
-    held = columns.codes(frame.y).max(initial=-1) + 1 if columns.labels else 0
-    plots.legend(axes, letters, columns.label_names[:held])
+    plots.legend(axes, letters, () if codes is None else columns.label_names[: codes.max(initial=-1) + 1])
     if projection.y_ticks:
         axes.set_yticks(range(len(projection.y_ticks)), [plots.plain(name) for name in projection.y_ticks])
-    axes.set(xlim=extent[:2], ylim=extent[2:], title=readout(frame, bool(columns.labels)) + key)
+    axes.set(xlim=extent[:2], ylim=extent[2:], title=readout(frame) + key)
     axes.set(xlabel=plots.plain(projection.x_title), ylabel=plots.plain(projection.y_title))
     plots.save(cast("plots.Figure", axes.figure), path)
 
 
-def _draw_sketch(axes: "plots.Axes", scene: Scene, sketch: Sketch, extent: Extent) -> None:
+def _draw_shapes(axes: "plots.Axes", scene: Scene, shapes: Shapes, extent: Extent) -> None:
     target = scene.columns.target
-    if shading := sketch.shading:
+    if shading := shapes.shading:
         height, width = shading.depth.shape
         grid = np.linspace(*extent[:2], width), np.linspace(*extent[2:], height)
         if shading.classes is None:
             plots.surface(axes, *grid, target.shown(target.low + target.span * shading.depth), target.name)
         else:
             plots.regions(axes, *grid, shading.classes)
-    if not scene.columns.labels and sketch.lines:
-        (curve,), upper = sketch.lines, sketch.edges[1]
+    if shapes.band is not None and len(shapes.edges) == 2:  # a tube
+        (curve,), upper = shapes.lines, shapes.edges[1]
         plots.tube(axes, curve[:, 0], curve[:, 1], upper[0, 1] - curve[0, 1])
         return
-    for lines, style in ((sketch.lines, "-"), (sketch.edges, "--")):
+    for lines, style in ((shapes.lines, "-"), (shapes.edges, "--")):
         for line in lines:
             axes.plot(*line.T, style, color=plots.INK, linewidth=1)

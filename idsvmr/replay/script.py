@@ -7,38 +7,36 @@ from typing import Any
 import numpy as np
 
 from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
-from idsvmr.replay.clips import Clip
+from idsvmr.replay.history import HistoryEntry
 from idsvmr.replay.scene import Scene
 
 SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
-_PARAMETERS = ("kernel", "C", "epsilon", "gamma", "degree", "coef0", "window", "class_weight")
 
 
 def script_of(scene: Scene) -> str:
     start, columns = scene.start, scene.columns
-    estimator = "IncrementalSVC" if start.settings.classifies else "IncrementalSVR"
+    estimator = scene.first_frame.presentation.estimator
     lines = [
         SCRIPT_START,
         f"\nfrom idsvmr import {estimator}\n",
         "# Each column's name, offset and scale. The rows below hold (value - offset) / scale.",
         f"columns = {pformat([(axis.name, axis.offset, axis.scale) for axis in columns.numeric])}\n",
-        f"model = {estimator}({_keywords(_parameters(start.settings))})",
+        f"model = {estimator}({_keywords(start.settings.parameters)})",
     ]
     if len(start.ids):
         lines.append(_learning(Batch(start.X, start.y, start.weights)))
-    for clip in scene.clips[: scene.done]:
-        lines += _calls(clip, start)
+    for entry in scene.in_force:
+        lines += _calls(entry, start)
     if len(scene.state.ids):
         lines.append('\nprint({name: int((model.sets_ == name).sum()) for name in "SEO"})')
     return "\n".join(lines) + "\n"
 
 
-def _calls(clip: Clip, start: State) -> Iterator[str]:
-    edit = clip.edit
+def _calls(entry: HistoryEntry, start: State) -> Iterator[str]:
+    edit = entry.edit
     if edit.settings:
-        verb = "retune" if clip.before.next_id else "set_params"  # until a row is learned, it is not fitted
+        verb = "retune" if entry.before.next_id else "set_params"  # until a row is learned, it is not fitted
         yield f"model.{verb}({_keywords(edit.settings)})"
     if edit.forget:
         yield f"model.forget({_renumbered(edit.forget, start)})"
@@ -63,11 +61,6 @@ def _listed(values: Any) -> str:
 def _renumbered(ids: list[int], start: State) -> list[int]:
     """A saved model's ids may have gaps, and the script's count from 0."""
     return [int(start.ids.searchsorted(row)) + max(row - start.next_id, 0) for row in ids]
-
-
-def _parameters(settings: Settings) -> dict[str, Any]:
-    unused = "epsilon" if settings.classifies else "class_weight"
-    return {name: getattr(settings, name) for name in _PARAMETERS if name != unused}
 
 
 def _keywords(values: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QMenu
 
 from idsvmr_gui.preferences import Preferences
-from idsvmr_gui.views.look import THEMES
+from idsvmr_gui.views.style import THEMES
 
 
 def luminance(colour):
@@ -18,7 +18,7 @@ def luminance(colour):
 
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
 def test_text_has_the_contrast_that_wcag_asks(theme):
-    for text in (theme.ink, theme.faint, theme.accent, theme.spot):
+    for text in (theme.ink, theme.faint, theme.accent, theme.highlight):
         for ground in (theme.paper, theme.panel):
             dark, light = sorted(map(luminance, (text, ground)))
             assert (light + 0.05) / (dark + 0.05) >= 4.5
@@ -27,7 +27,7 @@ def test_text_has_the_contrast_that_wcag_asks(theme):
 @pytest.mark.parametrize(("width", "height", "full_screen"), [(1280, 720, True), (3840, 2160, False)])
 def test_nothing_is_clipped_with_every_panel_open(user, width, height, full_screen):
     window = user.press("Ctrl+2").wait().press("PgDown").window
-    window.look.set("light", Preferences().text_size(height, full_screen))
+    window.view.style.set("light", Preferences().text_size(height, full_screen))
     window.resize(width, height)
     assert user.wait().canvas.width() > 0.6 * width
     user.press("D", "C").wait()
@@ -40,21 +40,25 @@ def test_nothing_is_clipped_with_every_panel_open(user, width, height, full_scre
             assert window.rect().contains(QRect(widget.mapTo(window, QPoint()), widget.size()))
             assert widget.width() >= widget.minimumSizeHint().width()
             assert widget.height() >= widget.heightForWidth(widget.width())
-            assert widget.font().pixelSize() >= window.look.size
+            assert widget.font().pixelSize() >= window.view.style.size
 
 
 def test_settings_are_remembered(new_user):
     first = new_user()
-    theme, size = first.window.look.name, first.window.look.size
+    theme, size = first.window.view.style.name, first.window.view.style.size
     first.press("T", "Ctrl+=", "+", "D", "S", "Ctrl+Q")
     window = new_user().window
-    assert (window.look.name != theme, window.look.size > size, window.session.playback.speed) == (
+    assert (
+        window.view.style.name != theme,
+        window.view.style.size > size,
+        window.session.playback.speed,
+    ) == (
         True,
         True,
         2,
     )
     assert (window.debugger.isVisible(), window.kkt.isVisible()) == (True, False)
-    assert window.grab().toImage().pixelColor(window.width() - 2, 2) == QColor(window.look.theme.panel)
+    assert window.grab().toImage().pixelColor(window.width() - 2, 2) == QColor(window.view.style.theme.panel)
 
 
 @pytest.mark.parametrize("name", vars(Preferences("light")))
@@ -66,7 +70,7 @@ def test_a_damaged_setting_does_no_harm(new_user, name):
 def test_every_icon_draws_and_no_key_has_two_meanings(user):
     for icon in files("idsvmr_gui.icons").iterdir():
         if icon.name.endswith(".svg"):
-            image = user.window.look.icon(icon.name.removesuffix(".svg")).pixmap(16).toImage()
+            image = user.window.view.style.icon(icon.name.removesuffix(".svg")).pixmap(16).toImage()
             assert any(image.pixelColor(x, y).alpha() for x in range(16) for y in range(16))
     menus = user.window.menuBar().findChildren(QMenu)
     keys = [key.toString() for menu in menus for each in menu.actions() for key in each.shortcuts()]

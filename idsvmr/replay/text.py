@@ -1,9 +1,10 @@
-"""Frames put into words. Classification speaks of α and y · f(x), and regression of θ and h."""
+"""Numbers, frames and rows as text."""
 
 from idsvmr.replay.columns import Columns
-from idsvmr.replay.frames import SET_NAMES, Frame
+from idsvmr.replay.frames import SET_NAMES, SceneFrame
 
-_MOST_INPUTS = _MOST_PAIRS = 6
+SYMBOLS = {"epsilon": "ε", "gamma": "γ"}  # of settings; the others go by their names
+_MOST_INPUTS = _MOST_PAIRS = 6  # lines in a tooltip
 
 
 def rounded(number: float, digits: int = 3) -> str:
@@ -20,28 +21,24 @@ def shortened(name: str, length: int) -> str:
     return name if len(name) <= length else name[: length - 1] + "…"
 
 
-def readout(frame: Frame, classifies: bool) -> str:
-    kernel = frame.kernel
-    parts = [f"C = {rounded(frame.C)}", *([] if classifies else [f"ε = {rounded(frame.epsilon)}"])]
+def readout(frame: SceneFrame) -> str:
+    """The settings at this frame, as in "C = 1   ε = 0.1   rbf, γ = 2"."""
+    kernel, names = frame.kernel, frame.presentation.path_settings
+    parts = [f"{SYMBOLS.get(name, name)} = {rounded(getattr(frame, name))}" for name in names]
     parts.append(f"{kernel.name}, γ = {rounded(kernel.gamma)}" if "gamma" in kernel.settings else kernel.name)
     return "   ".join(parts)
 
 
-def row_details(frame: Frame, place: int, columns: Columns) -> list[str]:
+def row_details(frame: SceneFrame, place: int, columns: Columns) -> list[str]:
     values = list(zip(columns.inputs, frame.X[place], strict=True))
     lines = [f"#{frame.ids[place]}: {SET_NAMES[frame.sets[place]]}"]
     lines += [f"{axis.name} = {axis.shown(value):.5g}" for axis, value in values[:_MOST_INPUTS]]
     lines += ["…"] * (len(values) > _MOST_INPUTS)
-    y = frame.y[place]
-    target = columns.name_of(y) if columns.labels else f"{columns.target.shown(y):.5g}"
-    lines.append(f"{columns.target.name} = {target}")
-    states = []
+    lines.append(f"{columns.target.name} = {columns.target_text(frame.y[place])}")
+    states, shown = [], frame.presentation
     for pair, machine in frame.machines.items():
         for k in (machine.rows == place).nonzero()[0]:
-            theta, h, sign = machine.theta[k], machine.h[k], machine.y[k]
-            if pair is None:
-                states.append(f"θ = {theta:.4g}, h = {h:.4g}")
-            else:
-                rival = columns.name_of(pair[0] if sign > 0 else pair[1])
-                states.append(f"against {rival}: α = {abs(theta):.4g}, y · f(x) = {sign * h + 1:.4g}")
+            size, margin = shown.coefficient(machine.theta[k]), shown.margin(machine.y[k], machine.h[k])
+            rival = f"against {columns.target_text(pair[0 if machine.y[k] > 0 else 1])}: " if pair else ""
+            states.append(f"{rival}{shown.coefficient_name} = {size:.4g}, {shown.margin_name} = {margin:.4g}")
     return lines + states[:_MOST_PAIRS]

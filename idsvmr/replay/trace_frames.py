@@ -10,27 +10,30 @@ from idsvmr.analysis import tracing
 from idsvmr.base.arrays import Floats
 from idsvmr.model.formulations import Pair
 from idsvmr.model.state import State
-from idsvmr.replay.frames import CANDIDATE, ERROR, LETTERS, OTHER, Frame, Machine, split_change
+from idsvmr.replay.frames import CANDIDATE, MachineFrame, SceneFrame, split_change
+from idsvmr.solver import ERROR, OTHER, SETS
 
 
 class _Known(NamedTuple):
-    """The last θ whose margins were wanted. The next is much like it."""
+    """A machine's latest θ and Kθ. The next θ differs in few rows, so its Kθ is found as an update."""
 
     theta: Floats
     f: Floats  # Kθ
     C: float
 
 
-class Staging:
+class TraceFrames:
+    """`frame(k, share)` is partway along event k. `reached(k)` is at its end, with the sets of its start."""
+
     def __init__(self, before: State, after: State, trace: tracing.Trace) -> None:
-        self.first, self.last, self._trace = Frame.of(before), Frame.of(after), trace
-        self._cast = _union(self.first, self.last)
-        self._waiting, self._finished = self._recast(self.first), self._recast(self.last)
+        self.first, self.last, self._trace = SceneFrame.of(before), SceneFrame.of(after), trace
+        self._all_rows = _union(self.first, self.last)
+        self._waiting, self._finished = self._reindexed(self.first), self._reindexed(self.last)
         self._firsts = {event.pair: k for k, event in reversed(list(enumerate(trace)))}
         self._known: dict[Pair, _Known] = {}
         self.frame, self.reached = lru_cache(4)(self._frame), lru_cache(2)(self._reached)
 
-    def _frame(self, k: int, share: float) -> Frame:
+    def _frame(self, k: int, share: float) -> SceneFrame:
         """The pairs are solved in turn, so those before event k's are finished and the others are waiting."""
         event, traced = self._trace[k], self._trace.model_at(k, share)
         done = {pair for pair, first in self._firsts.items() if first < self._firsts[event.pair]}
@@ -40,39 +43,36 @@ class Staging:
             machines[event.pair] = self._machine(event.pair, traced, event.kind == "jump")
         else:
             machines.pop(event.pair, None)
-        y = self._cast.y
-        if None in machines:
+        y = self._all_rows.y
+        if self.last.presentation.targets_move and event.pair in machines:
             y = y.copy()
-            y[machines[None].rows] = traced.y
-        return replace(self._cast, y=y, C=traced.C, epsilon=traced.epsilon, machines=machines)
+            y[machines[event.pair].rows] = traced.y
+        return replace(self._all_rows, y=y, C=traced.C, epsilon=traced.epsilon, machines=machines)
 
-    def _reached(self, k: int) -> Frame:
+    def _reached(self, k: int) -> SceneFrame:
         start, end, pair = self.frame(k, 0.0), self.frame(k, 1.0), self._trace[k].pair
         moved = end.machines[pair]._replace(sets=start.machines[pair].sets)
         return replace(end, machines=end.machines | {pair: moved})
 
-    def _machine(self, pair: Pair, traced: tracing.Frame, jumped: bool) -> Machine:
-        rows = self._cast.ids.searchsorted(traced.ids)
+    def _machine(self, pair: Pair, traced: tracing.Frame, jumped: bool) -> MachineFrame:
+        rows = self._all_rows.ids.searchsorted(traced.ids)
         sets = np.full(len(rows), CANDIDATE, np.int8)
-        for kind, letter in enumerate(LETTERS):
+        for kind, letter in enumerate(SETS):
             sets[traced.sets == letter] = kind
-        sets[traced.forgotten & (sets == OTHER)] = CANDIDATE  # it has no say, so it may leave the tube
+        sets[traced.forgotten & (sets == OTHER)] = CANDIDATE  # its θ is 0, but it may leave the tube
         h = traced.h if jumped else self._f(pair, traced) + traced.w0 - traced.y
-        # Balanced class weights move the bounds too, so θ has the last word on them.
+        # Balanced class weights move the bounds along the path, so a row of E takes its bound from its θ.
         size, whole = np.abs(traced.theta), self._limits(pair, traced.C)[rows]
         limit = np.where(sets == ERROR, size, np.maximum(size, whole))
-        return Machine(rows, traced.y, traced.theta, h, limit, sets, traced.w0)
+        return MachineFrame(rows, traced.y, traced.theta, h, limit, sets, traced.w0)
 
     def _limits(self, pair: Pair, C: float) -> Floats:
         """Each row's whole bound. The solver's own grows and shrinks for the rows that come and go."""
-        first, last = np.zeros((2, len(self._cast.ids)))
-        for weights, machines, frame in (
-            (first, self._waiting, self.first),
-            (last, self._finished, self.last),
-        ):
+        weights = np.zeros(len(self._all_rows.ids))
+        for machines, frame in ((self._waiting, self.first), (self._finished, self.last)):
             if pair in machines:
                 weights[machines[pair].rows] = machines[pair].limit / frame.C
-        return C * np.where(last > 0, last, first)
+        return C * weights
 
     def _f(self, pair: Pair, traced: tracing.Frame) -> Floats:
         known = self._known.get(pair) or self._known_at_first(pair)
@@ -82,26 +82,25 @@ class Staging:
         return f
 
     def _known_at_first(self, pair: Pair) -> _Known:
-        traced, everyone = self._trace.model_at(self._firsts[pair], 0.0), np.full(len(self._cast.ids), np.nan)
+        traced = self._trace.model_at(self._firsts[pair], 0.0)
+        everyone = np.full(len(self._all_rows.ids), np.nan)
         if old := self._waiting.get(pair):
             everyone[old.rows] = old.h + old.y - old.intercept
-        f = everyone[self._cast.ids.searchsorted(traced.ids)]
+        f = everyone[self._all_rows.ids.searchsorted(traced.ids)]
         new = np.flatnonzero(np.isnan(f))
         f[new] = traced.times_kernel(traced.theta, new)
         return _Known(traced.theta, f, traced.C)
 
-    def _recast(self, frame: Frame) -> dict[Pair, Machine]:
-        places = self._cast.ids.searchsorted(frame.ids)
+    def _reindexed(self, frame: SceneFrame) -> dict[Pair, MachineFrame]:
+        places = self._all_rows.ids.searchsorted(frame.ids)
         return {pair: machine._replace(rows=places[machine.rows]) for pair, machine in frame.machines.items()}
 
 
-def _union(first: Frame, last: Frame) -> Frame:
+def _union(first: SceneFrame, last: SceneFrame) -> SceneFrame:
     """The rows of both, with no machine."""
     gone = ~np.isin(first.ids, last.ids)
     if not gone.any():
         return replace(last, machines={})
-    ids, X, y = (
-        np.concatenate((getattr(first, name)[gone], getattr(last, name))) for name in ("ids", "X", "y")
-    )
+    ids, X, y = (np.concatenate((vars(first)[name][gone], vars(last)[name])) for name in ("ids", "X", "y"))
     order = ids.argsort()
     return replace(last, ids=ids[order], X=X[order], y=y[order], machines={})
