@@ -31,13 +31,13 @@ Space plays or pauses; ← and → step.
 Page Down turns a lesson's page.
 Tab goes to a control; Esc comes back.
 F11 fills the screen, for a projector."""
-_TOOL_BAR = (
+_TOOL_BAR = (  # in groups, with a line between them
     ("new", "open", "save", "export"),
     ("undo", "redo", "batch", "fit"),
     ("lesson", "c-path", "debugger", "theme"),
 )
 _WITH_TEXT = "new", "export", "lesson", "c-path", "debugger"
-_BESIDE, _NO_ICON = Qt.ToolButtonStyle.ToolButtonTextBesideIcon, QMessageBox.Icon.NoIcon
+_BESIDE = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 
 
 class Commands(dict[str, QAction]):
@@ -60,9 +60,8 @@ class Commands(dict[str, QAction]):
         self._playback(menu("&Playback"))
         self._view(menu("&View"))
         self._lessons(menu("&Lessons"), files, lessons)
-        _add(
-            menu("&Help"), "&Mouse and keys", "F1", partial(tell, window, "Mouse and keys", _GUIDE, _NO_ICON)
-        )
+        show_guide = partial(tell, window, "Mouse and keys", _GUIDE, QMessageBox.Icon.NoIcon)
+        _add(menu("&Help"), "&Mouse and keys", "F1", show_guide)
         for code in range(9):
             QShortcut(QKeySequence(str(code + 1)), window).activated.connect(partial(picker.choose, code))
         self._fill_bar(picker)
@@ -72,13 +71,13 @@ class Commands(dict[str, QAction]):
         session.moved.connect(self._follow_playback)
 
     def _file(self, menu: QMenu, files: FileController) -> None:
-        self["new"] = self._submenu_button(new := menu.addMenu("&New"))
+        self["new"] = self._menu_button(new := menu.addMenu("&New"))
         for name, example in EXAMPLES.items():
             _add(new, example.title, "Ctrl+N" if name == "blank-regression" else "", partial(files.new, name))
         self["open"] = _add(menu, "&Open…", "Ctrl+O", files.choose_and_open)
         self["save"] = _add(menu, "&Save scene", "Ctrl+S", files.save)
         _add(menu, "Save scene &as…", "Ctrl+Shift+S", partial(files.save, ask=True))
-        self["export"] = self._submenu_button(export := menu.addMenu("&Export"))
+        self["export"] = self._menu_button(export := menu.addMenu("&Export"))
         _add(export, "&Figure (PNG, SVG, PDF)…", "Ctrl+E", partial(files.export, "figure"))
         _add(export, "&Animation (GIF)…", "", partial(files.export, "animation"))
         _add(export, "&Trace (CSV)…", "", partial(files.export, "trace"))
@@ -112,8 +111,7 @@ class Commands(dict[str, QAction]):
         _add(menu, "S&lower", "-", lambda: session.set_speed(SPEEDS.index(session.playback.speed) - 1))
 
     def _view(self, menu: QMenu) -> None:
-        """The window connects those that concern its panes and its text."""
-        window, full = self._window, Qt.WindowState.WindowFullScreen
+        """The window connects those that concern its panes, its text and its size."""
         self["c-path"] = _add(menu, "&C path", "C")
         self["debugger"] = _add(menu, "&Debugger", "D")
         self["side"] = _add(menu, "&Settings, KKT plane and log", "S")
@@ -124,22 +122,17 @@ class Commands(dict[str, QAction]):
         self["theme"] = _add(menu, "Light or dark &theme", "T", self._style.switch_theme)
         self["larger"] = _add(menu, "&Larger text", "Ctrl++ Ctrl+=")
         self["smaller"] = _add(menu, "S&maller text", "Ctrl+-")
-        _add(
-            menu,
-            "&Full screen",
-            "F11 Ctrl+Meta+F",
-            lambda: window.setWindowState(window.windowState() ^ full),
-        )
+        self["full screen"] = _add(menu, "&Full screen", "F11 Ctrl+Meta+F")
 
     def _lessons(self, menu: QMenu, files: FileController, lessons: LessonBar) -> None:
-        self["lesson"] = self._submenu_button(menu)
+        self["lesson"] = self._menu_button(menu)
         for number, (name, (title, _)) in enumerate(LESSONS.items(), 1):
             _add(menu, f"&{number}  {title}", f"Ctrl+{number}", partial(files.open_lesson, name))
         menu.addSeparator()
         _add(menu, "&Next page", "PgDown N", partial(lessons.turn, +1))
         _add(menu, "&Previous page", "PgUp P", partial(lessons.turn, -1))
 
-    def _submenu_button(self, menu: QMenu) -> QAction:
+    def _menu_button(self, menu: QMenu) -> QAction:
         """An action for the tool bar, which opens this menu beneath its button."""
         bar, action = self.bar, QAction(menu.menuAction().iconText(), self.bar)
         action.triggered.connect(lambda: menu.popup(bar.mapToGlobal(bar.actionGeometry(action).bottomLeft())))

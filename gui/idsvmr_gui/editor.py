@@ -46,9 +46,8 @@ class Editor:
 
     def add_batch(self) -> None:
         if len(self._session.scene.state.ids):
-            ask_count(
-                self._parent, "Add a batch", "Rows to draw from around those held:", 200, self._add_batch
-            )
+            question = "Rows to draw from around those held:"
+            ask_count(self._parent, "Add a batch", question, 200, self._add_batch)
         else:
             self._session.said.emit("A batch is drawn from around the rows held, so add a few first.")
 
@@ -58,11 +57,12 @@ class Editor:
         self._session.request(edits.add(X, y, rounds=True))
 
     def set_window(self) -> None:
-        retune, window = self._session.retune, self._session.scene.state.settings.window or 0
+        def chosen(rows: int) -> None:
+            self._session.retune("window", rows or None)
+
+        window = self._session.scene.state.settings.window or 0
         question = "Hold only this many of the newest rows (0 for all):"
-        ask_count(
-            self._parent, "Window", question, window, lambda rows: retune("window", rows or None), least=0
-        )
+        ask_count(self._parent, "Window", question, window, chosen, least=0)
 
     def forget(self, row: int | None = None) -> None:
         row = self._view.selected if row is None else row

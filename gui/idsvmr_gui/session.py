@@ -130,16 +130,16 @@ class Session(QObject):
             self.pause()
         else:
             self.playback.play()
-            self.wake()
+            self._wake()
 
     def pause(self) -> None:
         self.playback.pause()
-        self.wake()
+        self._wake()
 
     def replay(self) -> None:
         self.playback.seek(self.scene.start_of(self.scene.gesture_start()))
         self.playback.play()
-        self.wake()
+        self._wake()
 
     def step(self, way: int) -> None:
         if way > 0 and self.playback.finished and self.scene.waiting:
@@ -147,18 +147,18 @@ class Session(QObject):
             self._learn_next_of_stream()
         else:
             self.playback.step(way)
-        self.wake()
+        self._wake()
 
     def seek(self, position: float) -> None:
         self.playback.seek(position)
-        self.wake()
+        self._wake()
 
     def set_speed(self, index: int) -> None:
         """Of `SPEEDS`. An index beyond an end means that end."""
         self.playback.speed = playback.SPEEDS[min(max(index, 0), len(playback.SPEEDS) - 1)]
         self.moved.emit()
 
-    def wake(self) -> None:
+    def _wake(self) -> None:
         """Show the present position, and keep the clock running for as long as anything moves."""
         if not self._timer.isActive():
             self._ticked = monotonic()
@@ -175,7 +175,7 @@ class Session(QObject):
 
     def _show_history(self) -> None:
         self.history_changed.emit()
-        self.wake()
+        self._wake()
 
     def _show(self) -> None:
         self.view.show(self.playback.moment)
@@ -229,7 +229,7 @@ class Session(QObject):
         scene, edit = self.scene, entry.edit
         start = scene.length
         scene.append(entry)
-        if scene.continues(scene.done - 1):  # a drag, which the picture must keep up with
+        if scene.gesture_start() < scene.done - 1:  # a drag, which the picture must keep up with
             self.playback.paused = bool(scene.waiting)
             self.playback.head_for(scene.length, playback.DRAG_SECONDS)
         else:

@@ -26,7 +26,7 @@ from idsvmr_gui.views.playback_bar import PlaybackBar
 from idsvmr_gui.views.plot_panel import PlotPanel
 from idsvmr_gui.views.status import Status
 from idsvmr_gui.views.style import ViewStyle
-from idsvmr_gui.views.widgets import Column, splitter
+from idsvmr_gui.views.widgets import WidgetColumn, splitter
 from idsvmr_gui.wording import Spelling
 
 _LEAST_FIRST_SIZE = QSize(1280, 700)
@@ -54,7 +54,7 @@ class Window(QMainWindow):
         self._connect_view_menu()
         self._restore_size()
         self._style.follow(self._restyle)
-        session.history_changed.emit()
+        session.history_changed.emit()  # so that every control fills itself in
         session.moved.emit()
 
     def event(self, event: QEvent) -> bool:
@@ -76,12 +76,8 @@ class Window(QMainWindow):
         if not self.files.may_discard():
             event.ignore()
             return
-        kept = self.preferences
-        kept.geometry, kept.theme, kept.speed = (
-            self.saveGeometry(),
-            self._style.name,
-            self.session.playback.speed,
-        )
+        kept, speed = self.preferences, self.session.playback.speed
+        kept.geometry, kept.theme, kept.speed = self.saveGeometry(), self._style.name, speed
         kept.side, kept.debugger = not self._side.isHidden(), not self.debugger.isHidden()
         kept.write(self._settings)
         self.hide()
@@ -92,11 +88,11 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         lower = splitter(self.kkt, self.log, orientation=Qt.Orientation.Vertical)
         lower.setSizes([1000, 800])  # only their ratio counts
-        self._side = Column(self.controls, lower, stretching=lower)
-        main = Column(self.panel, self.playback_bar, stretching=self.panel)
+        self._side = WidgetColumn(self.controls, lower, stretching=lower)
+        main = WidgetColumn(self.panel, self.playback_bar, stretching=self.panel)
         self._panes = splitter(main, self._side, self.debugger)
         self._panes.setStretchFactor(0, 1)
-        self.setCentralWidget(Column(self.status, self.lesson_bar, self._panes, stretching=self._panes))
+        self.setCentralWidget(WidgetColumn(self.status, self.lesson_bar, self._panes, stretching=self._panes))
         self.addToolBar(self.commands.bar)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setWindowIcon(self._style.icon("idsvmr"))
@@ -105,23 +101,21 @@ class Window(QMainWindow):
         self.setFocus()
 
     def _connect_view_menu(self) -> None:
-        commands, kept, plot = self.commands, self.preferences, self.panel.c_path
-        self._c_path = BackgroundTask(
+        commands, plot = self.commands, self.panel.c_path
+        self.c_path = BackgroundTask(
             self.session, "Following C", c_paths.curves_of, plot.display, c_paths.same_path
         )
         commands["c-path"].toggled.connect(self.panel.show_c_path)
-        commands["c-path"].toggled.connect(self._c_path.want)
-        for name, pane, shown in (
-            ("side", self._side, kept.side),
-            ("debugger", self.debugger, kept.debugger),
-        ):
+        commands["c-path"].toggled.connect(self.c_path.want)
+        for name, pane in (("side", self._side), ("debugger", self.debugger)):
             commands[name].toggled.connect(pane.setVisible)
-            commands[name].setChecked(shown)
-            pane.setVisible(shown)
+            commands[name].setChecked(getattr(self.preferences, name))
+            pane.setVisible(commands[name].isChecked())
         for each in (self.canvas, self.kkt, plot):
             commands["fit"].triggered.connect(each.reset_zoom)
         commands["larger"].triggered.connect(lambda: self._zoom_text(_ZOOM_STEP))
         commands["smaller"].triggered.connect(lambda: self._zoom_text(1 / _ZOOM_STEP))
+        commands["full screen"].triggered.connect(self._switch_full_screen)
         self.view.scene_changed.connect(self._arrange_for_lesson)
 
     def _restore_size(self) -> None:
@@ -134,6 +128,9 @@ class Window(QMainWindow):
     def _arrange_for_lesson(self) -> None:
         if self.view.lesson:
             self.commands["c-path"].setChecked(self.view.lesson.shows_c_path)
+
+    def _switch_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _text_size(self) -> int:
         return self.preferences.text_size(self.screen().size().height(), self.isFullScreen())

@@ -13,18 +13,17 @@ FIELDS = {"target": "Target", "task": "Task", "ignore": "Inputs"}
 
 def in_window_terms(said: str | BaseException, spell: Spelling) -> str:
     """Name each option by its field, or else by its flag, and end by saying where those are found."""
-    advice: dict[bool, str] = {}  # one sentence for fields, and one for flags
+    named: list[Option] = []
 
     def name(option: Option) -> str:
+        named.append(option)
         if field := FIELDS.get(option.name):
-            advice.setdefault(True, f"The {field} field is shown when File ▸ Open reads a table.")
             return f"the {field} field" if option.value is None else f"“{option.value}” in the {field} field"
-        advice.setdefault(False, f"Give such options on the command line: idsvmr gui FILE {spell(option)}")
         return spell(option)
 
     text = worded(said, name) or "There is not enough memory."  # a MemoryError has no text
-    if advice:
-        text = " ".join(
-            [text.removesuffix(".") + ".", *(advice[key] for key in sorted(advice, reverse=True))]
-        )
+    if any(option.name in FIELDS for option in named):
+        text = f"{text.removesuffix('.')}. File ▸ Open asks for a table's target, task and inputs."
+    if flags := [spell(option) for option in named if option.name not in FIELDS]:
+        text = f"{text.removesuffix('.')}. Give such options on the command line: idsvmr gui FILE {flags[0]}"
     return printable(text)

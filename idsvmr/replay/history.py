@@ -125,7 +125,7 @@ class HistoryEntry:
 
 @lru_cache(maxsize=3)
 def _frames_of(entry: HistoryEntry) -> TraceFrames:
-    """Frames are large, so only the history near the playback position have any."""
+    """Frames are large, so only the entries near the playback position have any."""
     return TraceFrames(entry.before, entry.after, entry.trace)
 
 

@@ -36,7 +36,7 @@ def fit_libsvm(state: State, progress: Progress) -> LibsvmFit:
 def _solved(frame: SceneFrame, machine: MachineFrame) -> MachineFrame:
     from sklearn import svm  # slow to import
 
-    X, model = frame.X[machine.rows], getattr(svm, frame.presentation.libsvm)(kernel=frame.kernel.name)
+    X, model = frame.X[machine.rows], getattr(svm, frame.presentation.estimator)(kernel=frame.kernel.name)
     model.set_params(**{name: getattr(frame, name) for name in frame.presentation.path_settings})
     model.set_params(**frame.kernel.settings, tol=1e-6, max_iter=_MOST_ITERATIONS)
     model.fit(X, machine.y, sample_weight=machine.limit / frame.C)

@@ -106,7 +106,7 @@ class Playback:
         if self.position >= self.scene.length and not self.scene.waiting:
             self.position = self.scene.start_of(self.scene.gesture_start())
         self.paused = False
-        self.head_for(self.scene.length, EDIT_SECONDS * self._gestures_ahead())
+        self.head_for(self.scene.length, EDIT_SECONDS * max(self.scene.gestures_after(self.position), 1))
 
     def pause(self) -> None:
         self.seek(self.position)
@@ -127,9 +127,3 @@ class Playback:
         """Play from here to there, forward or back, in this time at most."""
         self.goal, self._hold, self._stride = goal, 0.0, 0.0
         self._rate = max(1 / STEP_SECONDS, abs(goal - self.position) / seconds)
-
-    def _gestures_ahead(self) -> int:
-        """How many edits are left to play, counting those of one gesture as one."""
-        history = enumerate(self.scene.in_force)
-        ahead = {c.edit.gesture or c for k, c in history if self.scene.start_of(k + 1) > self.position}
-        return max(len(ahead), 1)

@@ -9,8 +9,7 @@ import numpy as np
 class Presentation(NamedTuple):
     """The functions turn the solver's θ, y and h into this machine's usual notation. They take arrays too."""
 
-    estimator: str  # its class in idsvmr
-    libsvm: str  # its class in sklearn.svm
+    estimator: str  # its class in sklearn.svm; ours has "Incremental" before that
     needs: str  # what is lacking while there is no model
     path_settings: tuple[str, ...]  # those that the solver follows along a path
     targets_move: bool  # whether a corrected target slides to its new value, as a label cannot
@@ -30,8 +29,7 @@ class Presentation(NamedTuple):
 
 
 REGRESSION = Presentation(
-    estimator="IncrementalSVR",
-    libsvm="SVR",
+    estimator="SVR",
     needs="a row is needed",
     path_settings=("C", "epsilon"),
     targets_move=True,
@@ -49,8 +47,7 @@ REGRESSION = Presentation(
     c_path_shares=(-1.2, 1.3),
 )
 CLASSIFICATION = Presentation(
-    estimator="IncrementalSVC",
-    libsvm="SVC",
+    estimator="SVC",
     needs="two classes are needed",
     path_settings=("C",),
     targets_move=False,

@@ -44,6 +44,8 @@ class Shapes:
 
 
 class Projection(ABC):
+    """One for each view of a scene, since it caches the grid of the last frame that it drew."""
+
     x_title: str
     y_title: str
     home: Extent  # what is in view at first

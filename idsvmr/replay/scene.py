@@ -4,6 +4,7 @@ from bisect import bisect_right
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,14 @@ from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit, add
 from idsvmr.replay.frames import SceneFrame
 from idsvmr.replay.history import HistoryEntry
+
+
+class _Totals(NamedTuple):
+    """Where the history stands after some number of its entries."""
+
+    steps: int = 0
+    streamed: int = 0  # rows of the stream that are learned
+    gesture_start: int = 0  # entries before the latest gesture
 
 
 @dataclass(eq=False)
@@ -31,8 +40,7 @@ class Scene:
 
     def __post_init__(self) -> None:
         self.first_frame = SceneFrame.of(self.start)
-        self._starts = [0]  # of each entry, in steps; then the end of the last
-        self._streamed = [0]  # how many rows of the stream are learned at each of those
+        self._totals = [_Totals()]  # after 0, 1, 2... entries
 
     @classmethod
     def fitted(
@@ -60,23 +68,25 @@ class Scene:
     @property
     def length(self) -> int:
         """The number of steps in force."""
-        return self._starts[self.done]
+        return self.start_of(self.done)
 
     def start_of(self, index: int) -> int:
         """The first step of this entry of the history."""
-        return self._starts[index]
+        return self._totals[index].steps
 
     def locate(self, step: int) -> tuple[HistoryEntry, int]:
         """The entry that a step belongs to, and the step's number within it."""
-        index = bisect_right(self._starts, step) - 1
-        return self.history[index], step - self._starts[index]
+        index = bisect_right(self._totals, step, key=lambda each: each.steps) - 1
+        return self.history[index], step - self.start_of(index)
 
     def append(self, entry: HistoryEntry) -> None:
         """Whatever was undone can no longer be redone."""
         assert entry.before is self.state
+        edit, (steps, streamed, gesture_start) = entry.edit, self._totals[self.done]
+        if edit.gesture is None or not self.done or edit.gesture != self.history[self.done - 1].edit.gesture:
+            gesture_start = self.done
         self.history[self.done :] = [entry]
-        self._starts[self.done + 1 :] = [self.length + len(entry)]
-        self._streamed[self.done + 1 :] = [self._streamed[self.done] + entry.edit.streamed]
+        self._totals[self.done + 1 :] = [_Totals(steps + len(entry), streamed + edit.streamed, gesture_start)]
         self.done += 1
 
     def perform(self, edit: Edit, progress: Progress | None = None) -> HistoryEntry:
@@ -87,37 +97,28 @@ class Scene:
     def snapshot(self) -> "Scene":
         """A copy that later edits leave alone."""
         twin = copy(self)
-        twin.history, twin._starts, twin._streamed = self.history[:], self._starts[:], self._streamed[:]
+        twin.history, twin._totals = self.history[:], self._totals[:]
         return twin
 
     def gesture_start(self) -> int:
         """The number of entries before the last gesture in force."""
-        first = max(self.done - 1, 0)
-        while self.continues(first):
-            first -= 1
-        return first
+        return self._totals[self.done].gesture_start
 
     def gesture_end(self) -> int:
         """The number of entries up to the end of the first gesture that is undone."""
-        end = min(self.done + 1, len(self.history))
-        while self.continues(end):
-            end += 1
-        return end
+        return bisect_right(self._totals, self.done, key=lambda each: each.gesture_start) - 1
 
-    def continues(self, index: int) -> bool:
-        """Whether this entry belongs to the same gesture as the one before it."""
-        if not 0 < index < len(self.history):
-            return False
-        gesture = self.history[index].edit.gesture
-        return gesture is not None and gesture == self.history[index - 1].edit.gesture
+    def gestures_after(self, position: float) -> int:
+        """How many of those in force end beyond this position."""
+        return len({each.gesture_start for each in self._totals[: self.done + 1] if each.steps > position})
 
     @property
     def waiting(self) -> int:
         """How many rows of the stream are yet to come."""
-        return 0 if self.stream is None else len(self.stream.y) - self._streamed[self.done]
+        return 0 if self.stream is None else len(self.stream.y) - self._totals[self.done].streamed
 
     def next_of_stream(self) -> Edit | None:
         if self.stream is None or not self.waiting:
             return None
-        (X, y, weights), at = self.stream, self._streamed[self.done]
+        (X, y, weights), at = self.stream, self._totals[self.done].streamed
         return add(X[at], y[at], streamed=True, weights=[float(np.asarray(weights)[at])])

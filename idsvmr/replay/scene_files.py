@@ -75,9 +75,7 @@ def _stream(arrays: dict[str, Any], columns: Columns) -> Batch | None:
 
 def _check(scene: Scene) -> None:
     """The views trust that the columns describe the rows."""
-    state, columns = scene.state, scene.columns
-    fits = state.rows.width in (0, len(columns.inputs)) and state.formulation.has_labels == bool(
-        columns.labels
-    )
-    if not fits or scene.waiting < 0 or (columns.labels and not set(state.y.tolist()) <= set(columns.labels)):
+    state, columns, labelled = scene.state, scene.columns, scene.state.formulation.has_labels
+    fits = state.rows.width in (0, len(columns.inputs)) and labelled == bool(columns.labels)
+    if not fits or scene.waiting < 0 or (labelled and not set(state.y.tolist()) <= set(columns.labels)):
         raise ValueError("its rows do not match its columns")

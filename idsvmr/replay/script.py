@@ -16,7 +16,7 @@ SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
 
 def script_of(scene: Scene) -> str:
     start, columns = scene.start, scene.columns
-    estimator = scene.first_frame.presentation.estimator
+    estimator = f"Incremental{scene.first_frame.presentation.estimator}"
     lines = [
         SCRIPT_START,
         f"\nfrom idsvmr import {estimator}\n",

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from idsvmr.kernels.definitions import KERNELS
 from idsvmr.replay.examples import EXAMPLES
 from tests.gui.user import RIGHT, SHIFT
 from tests.replay.exactness import assert_shows_exact_model
@@ -75,6 +76,19 @@ def test_a_bad_setting_is_explained_and_changes_nothing(sine, text):
     assert (sine.state, field.text()) == (before, "1")
     assert sine.type_into(field, "2.5").wait().state.settings.C == 2.5
     assert "must" not in sine.status
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_the_controls_offer_what_the_kernel_uses(sine, name):
+    controls, used = sine.window.controls, KERNELS[name].settings
+    sine.session.retune("kernel", name)
+    assert sine.skip().window.controls.kernel.currentText() == name
+    assert controls.sliders["gamma"].slider.isEnabled() == ("gamma" in used)
+    for setting, box in controls.boxes.items():
+        assert box.isVisible() == (setting in used)
+        if setting in used:
+            assert sine.type_into(box, "2").wait().press("Esc").skip().state.kernel.settings[setting] == 2
+    assert_shows_exact_model(sine)
 
 
 def test_the_c_paths_cursor_moves_c_along_the_same_path(sine):

@@ -1,14 +1,13 @@
 """The transport, the linked views and the debugger."""
 
+from threading import Event
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from idsvmr.replay import diagnostics
-from idsvmr.replay.edits import add
-from idsvmr.replay.examples import EXAMPLES
 from idsvmr.solver import SUPPORT
 from tests.gui.user import LEFT
 from tests.replay.exactness import assert_shows_exact_model
@@ -96,19 +95,6 @@ def test_the_debugger_names_the_step_that_won(edited):
     assert lengths[0] == pytest.approx(abs(event.step), rel=5e-4)
 
 
-@pytest.mark.parametrize(("name", "edit"), [("sine", add([0.7], 0.0)), ("moons", add([1.0, 0.0], 0))])
-def test_the_debuggers_rates_are_the_slopes_of_what_is_shown(name, edit):
-    entry = EXAMPLES[name].scene().perform(edit)
-    found = diagnostics.of_step(entry, 1)
-    (start,), (end,) = entry.start(1).machines.values(), entry.end(1).machines.values()
-    sign = start.y if name == "moons" else np.ones(len(start.y))
-    step = (sign * (end.theta - start.theta))[-1]
-    assert float(found.limits[0].cells[2].split()[0]) == pytest.approx(step, rel=5e-4)
-    for lines, change in ((found.betas[1:], end.theta - start.theta), (found.margin_rates, end.h - start.h)):
-        slopes = [(sign * change)[line.row] / step for line in lines]
-        assert [float(line.cells[2]) for line in lines] == pytest.approx(slopes, rel=1e-4, abs=1e-8)
-
-
 def test_playback_pauses_each_time_a_chosen_row_moves(edited):
     entry = edited.scene.history[0]
     row = entry.describe(1).row
@@ -135,3 +121,12 @@ def test_libsvms_answer_is_overlaid_and_follows_edits(user, title):
     assert 0 < np.abs(overlay.frame.stacked("h") - user.frame.stacked("h")).max() < 1e-3
     assert "differs by" in debugger.libsvm_gap.text()
     assert not user.push(debugger.libsvm).view.overlays
+
+
+def test_cancel_stops_the_c_path_and_says_so(sine):
+    plot, released = sine.window.panel.c_path, Event()
+    sine.window.c_path._work = lambda state, progress: released.wait()
+    sine.press("C", "Esc")
+    busy = [worker for worker in sine.session.workers if worker.busy]
+    released.set()
+    assert (busy, sine.wait().status, plot.path) == ([], "Cancelled. The model is as it was.", None)

@@ -145,5 +145,5 @@ def test_the_c_path_passes_through_fresh_fits():
 
 def test_the_model_of_the_window_needs_no_qt():
     names = [f"idsvmr.replay.{path.stem}" for path in (ROOT / "idsvmr/replay").glob("[a-z]*.py")]
-    code = f"import sys; sys.path.append('gui'); import {', '.join(names)}; print(*sys.modules)"
+    code = f"import sys; import {', '.join(names)}; print(*sys.modules)"
     assert "PySide6" not in python("-c", code).split()

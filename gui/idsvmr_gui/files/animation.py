@@ -23,7 +23,7 @@ from idsvmr_gui.views.captions import LessonCaption
 from idsvmr_gui.views.kkt import KktPlane
 from idsvmr_gui.views.plot_panel import PlotPanel
 from idsvmr_gui.views.style import ViewStyle
-from idsvmr_gui.views.widgets import Column
+from idsvmr_gui.views.widgets import WidgetColumn
 
 SIZE = 960, 560
 _FRAME_MS = 60
@@ -52,7 +52,7 @@ def write_animation(path: Path, subject: Lesson | Scene, progress: Progress, the
         pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
 
 
-def _hidden_page(view: ViewState, lesson: Lesson) -> Column:
+def _hidden_page(view: ViewState, lesson: Lesson) -> WidgetColumn:
     """The caption and the plots, laid out but never on the screen."""
     panel = PlotPanel(view)
     if lesson.shows_c_path:
@@ -61,7 +61,7 @@ def _hidden_page(view: ViewState, lesson: Lesson) -> Column:
     else:
         panel.plots.addWidget(KktPlane(view))
         panel.plots.setSizes([7000, 0, 3000])
-    page = Column(LessonCaption(view), panel, stretching=panel)
+    page = WidgetColumn(LessonCaption(view), panel, stretching=panel)
     page.setPalette(view.style.palette())
     page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     page.setFixedSize(*SIZE)
@@ -87,7 +87,7 @@ def _play(view: ViewState, lesson: Lesson) -> Iterator[int]:
         yield _REST_MS + _MS_A_LETTER * len(page.caption)
 
 
-def _picture(page: Column) -> Image.Image:
+def _picture(page: WidgetColumn) -> Image.Image:
     QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     image = QImage(*SIZE, QImage.Format.Format_RGBX8888)
     page.render(image)

@@ -123,9 +123,7 @@ class FileController:
         self._show_title()
 
     def _show_title(self) -> None:
-        title = printable(self._session.scene.title).replace(
-            "[*]", "[*][*]"
-        )  # Qt's place for the unsaved mark
+        title = printable(self._session.scene.title).replace("[*]", "[*][*]")  # [*] is Qt's unsaved mark
         self._window.setWindowTitle(f"{title}[*] – idsvmr")
         self._window.setWindowModified(self.unsaved)
 

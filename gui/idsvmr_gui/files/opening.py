@@ -75,7 +75,8 @@ def from_saved(path: Path, progress: Progress) -> Scene:
     state = _restated(state, encoder, progress)
     names = getattr(model, "feature_names_in_", [f"x{k + 1}" for k in range(state.rows.width)])
     axes = _encoded_columns(encoder) if encoder else [*map(Axis, names), Axis("y")]
-    return Scene(path.name, _columns(axes, _rows_of(state), state.formulation.has_labels), state)
+    columns = _columns(axes, Batch(state.X, state.y, state.weights), state.formulation.has_labels)
+    return Scene(path.name, columns, state)
 
 
 def retuned(path: Path | None, settings: dict[str, Any], progress: Progress) -> Scene:
@@ -86,18 +87,13 @@ def retuned(path: Path | None, settings: dict[str, Any], progress: Progress) -> 
     return scene
 
 
-def _rows_of(state: State) -> Batch:
-    return Batch(state.X, state.y, state.weights)
-
-
 def _with_fixed_gamma(settings: Settings, rows: Batch) -> Settings:
     """Replace "scale" by its value: a γ that followed the rows would make every edit a cut."""
     if settings.gamma != "scale":
         return settings
+    # The present kernel may have no γ, but the user can go on to choose one that has.
     with_gamma = next(name for name, kernel in KERNELS.items() if "gamma" in kernel.settings)
-    empty = State.empty(
-        replace(settings, kernel=with_gamma, window=None)
-    )  # the user may choose such a kernel
+    empty = State.empty(replace(settings, kernel=with_gamma, window=None))
     unsolved = Change.of(empty, empty.settings, None, None, None, rows).after
     return replace(settings, gamma=unsolved.gamma)
 
@@ -106,7 +102,7 @@ def _restated(state: State, encoder: Encoder | None, progress: Progress) -> Stat
     """The same model with γ fixed and its target scaled, so that C and ε read as on the command line."""
     learner, settings = Learner.of(state), state.settings
     learner.callback = progress
-    learner.update(_with_fixed_gamma(settings, _rows_of(state)))
+    learner.update(_with_fixed_gamma(settings, Batch(state.X, state.y, state.weights)))
     if encoder and not encoder.classifies:
         span = encoder.target_span  # 14 digits drop the rounding of multiplying by it and dividing again
         C, epsilon = (float(f"{value / span:.14g}") for value in (settings.C, settings.epsilon))

@@ -11,7 +11,7 @@ from idsvmr.replay.projections import Shading, Shapes, Surface, projection_for
 from idsvmr.replay.text import readout, rounded, shortened
 from idsvmr.solver import OTHER
 from idsvmr_gui.view_state import ViewState
-from idsvmr_gui.views.markers import colouring, marker_radius
+from idsvmr_gui.views.markers import draw_markers, draw_rows, marker_radius
 from idsvmr_gui.views.painting import draw_tag, polygon
 from idsvmr_gui.views.plot import Plot
 from idsvmr_gui.views.style import channels, tint
@@ -30,11 +30,8 @@ class Canvas(Plot):
         self.reset_zoom()
 
     def reset_zoom(self) -> None:
-        # An overlay has a projection of its own, since each caches the grid of the last frame that it drew.
-        self.projection, self._overlay_projection = (
-            self.view.projection,
-            projection_for(self.view.scene.columns),
-        )
+        self.projection = self.view.projection
+        self._overlay_projection = projection_for(self.view.scene.columns)
         ticks = [(k, shortened(name, _LONGEST_NAME)) for k, name in enumerate(self.projection.y_ticks)]
         self.set_axes(self.projection.x_title, self.projection.y_title, y_ticks=[ticks] if ticks else None)
         self.box.setAspectLocked(self.projection.to_scale)
@@ -52,8 +49,7 @@ class Canvas(Plot):
         places, *points = self.rows()
         x, y = self.pixels(*points)
         self._draw_round(painter, frame, x, y)
-        colours = colouring(self.view)
-        self.markers.draw(painter, area, (x, y), frame.sets, colours, marker_radius(self._style, len(x)))
+        draw_rows(painter, self.view, area, (x, y), frame.sets, 1.0)
         self.draw_rings(painter, places, x, y)
         self._draw_notes(painter, area, frame)
 
@@ -103,7 +99,7 @@ class Canvas(Plot):
     ) -> None:
         """Round markers, `scale` times the size of the rows' own, to lie behind those."""
         radius, sets = scale * marker_radius(self._style, len(self.view.frame.ids)), np.full(len(x), OTHER)
-        self.markers.draw(painter, self.area, (x, y), sets, (palette, shades), radius)
+        draw_markers(painter, self._style, self.area, (x, y), sets, (palette, shades), radius)
 
     def _draw_notes(self, painter: QPainter, area: QRectF, frame: SceneFrame) -> None:
         theme, info, corner = self._style.theme, self.view.moment.info, area.topLeft() + QPointF(4, 0)

@@ -33,8 +33,8 @@ class LessonCaption(QWidget):
 
 
 class StepCaption(Strip):
-    def wanted_height(self) -> int:
-        return round(1.3 * self._style.em)
+    def __init__(self, view: ViewState) -> None:
+        super().__init__(view, lambda em: round(1.3 * em))
 
     def paint_contents(self, painter: QPainter) -> None:
         painter.setFont(self._style.font_at(1.0, bold=True))

@@ -18,13 +18,18 @@ from idsvmr_gui.views.widgets import having
 
 _NOTCHES = 200
 _DECLARED = declarations(Settings)
-_NO_PATH = " No path leads through a change of it, so that is shown as a cut."
 
 
 def _slider_ranges(columns: Columns) -> dict[str, tuple[float, float]]:
     """The settings that have a slider, and its ends for these columns. It is logarithmic unless one is 0."""
     far = max(sum(axis.span**2 for axis in columns.inputs) / 2, 1e-12)  # a long squared distance
     return {"C": C_RANGE, "epsilon": (0.0, 0.4 * columns.target.span), "gamma": (0.05 / far, 500 / far)}
+
+
+def _tip(name: str) -> str:
+    """The first sentence of the setting's help."""
+    text = _DECLARED[name].help.split(". ")[0].removesuffix(".")
+    return f"{text}. A change has no path, so it is a cut" if name in ("kernel", *Kernel._fields) else text
 
 
 class SettingSlider:
@@ -35,11 +40,8 @@ class SettingSlider:
         self.slider = having(QSlider(Qt.Orientation.Horizontal), maximum=_NOTCHES, singleStep=4, pageStep=20)
         self.field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.widgets = QLabel(SYMBOLS.get(name, name)), self.slider, self.field
-        tip = (
-            _DECLARED[name].help.split(". ")[0].removesuffix(".") + "." + _NO_PATH * (name in Kernel._fields)
-        )
         for widget in self.widgets:
-            having(widget, toolTip=tip, accessibleName=name)
+            having(widget, toolTip=_tip(name), accessibleName=name)
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderReleased.connect(session.end_gesture)
         self.field.editingFinished.connect(self._typed)
@@ -74,9 +76,7 @@ class Controls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, grid = session, QGridLayout(self)
-        self.kernel = having(
-            QComboBox(), accessibleName="Kernel", toolTip=_DECLARED["kernel"].help + _NO_PATH
-        )
+        self.kernel = having(QComboBox(), accessibleName="Kernel", toolTip=_tip("kernel"))
         self.kernel.addItems(NAMES)
         self.kernel.textActivated.connect(partial(session.retune, "kernel"))
         grid.addWidget(QLabel("kernel"), 0, 0, 1, 2)

@@ -50,16 +50,8 @@ class Debugger(QWidget):
         self.libsvm = QCheckBox("Overlay LIBSVM's answer")
         self.on_row.setToolTip("Select a row first, in any view")
         self.libsvm_gap.hide()
-        widgets = (
-            self.verdict,
-            self.tabs,
-            self.health,
-            self.on_row,
-            self.on_empty,
-            self.libsvm,
-            self.libsvm_gap,
-        )
-        view.style.pad(filled(QVBoxLayout(self), *widgets, stretching=self.tabs))
+        column = filled(QVBoxLayout(self), self.verdict, self.tabs, self.health, stretching=self.tabs)
+        view.style.pad(filled(column, self.on_row, self.on_empty, self.libsvm, self.libsvm_gap))
         self._libsvm_task = BackgroundTask(session, "Asking LIBSVM", fit_libsvm, self._show_libsvm)
         self.libsvm.toggled.connect(self._libsvm_task.want)
         session.playback.breaks = self._breaks

@@ -143,10 +143,8 @@ class ColumnsDialog(_Form):
     def settings(self) -> TableSettings:
         task: Any = self.task.currentText() if self.task.currentIndex() else None
         window = self.window_rows.value() if self.streamed.isChecked() else None
-        target = list(self._items)[self.target.currentIndex()]
-        return TableSettings(
-            target=target, task=task, ignore=self._inputs(Qt.CheckState.Unchecked), window=window
-        )
+        target, ignore = list(self._items)[self.target.currentIndex()], self._inputs(Qt.CheckState.Unchecked)
+        return TableSettings(target=target, task=task, ignore=ignore, window=window)
 
     def _inputs(self, state: Qt.CheckState) -> tuple[str, ...]:
         """The columns that are ticked, or not. The target is hidden from the list, and is neither."""

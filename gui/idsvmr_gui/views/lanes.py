@@ -9,27 +9,23 @@ from idsvmr.base.text import counted
 from idsvmr.replay.frames import SET_NAMES, mix
 from idsvmr.solver import ERROR, OTHER, SETS, SUPPORT
 from idsvmr_gui.view_state import ViewState
-from idsvmr_gui.views.markers import Markers, colouring, draw_marker, marker_radius
+from idsvmr_gui.views.markers import draw_marker, draw_rows
 from idsvmr_gui.views.painting import Strip, draw_ring
 
 _LANES = np.array([2.0, 0.0, 1.0, -1.0])  # of O, S, E and the candidates, counted from the top
+_PITCH = 1.45  # the height of a lane, in em
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Lanes(Strip):
     def __init__(self, view: ViewState) -> None:
-        super().__init__(view)
-        self._markers = Markers(view.style)
+        super().__init__(view, lambda em: round(4 * (_PITCH * em)) + 4)  # a heading and three lanes
         self.setAccessibleName("The sets S, E and O")
-
-    def wanted_height(self) -> int:
-        return round(4 * self._pitch) + 4  # a heading and three lanes
 
     @property
     def _pitch(self) -> float:
-        """The height of a lane."""
-        return 1.45 * self._style.em
+        return _PITCH * self._style.em
 
     @property
     def _meanings(self) -> tuple[str, ...]:
@@ -58,8 +54,7 @@ class Lanes(Strip):
         self._draw_heading(painter, counts)
         for kind in (SUPPORT, ERROR, OTHER):
             self._draw_lane(painter, kind, counts[kind])
-        radius = 0.85 * marker_radius(self._style, len(x))
-        self._markers.draw(painter, track, (x, y), sets, colouring(self.view), radius)
+        draw_rows(painter, self.view, track, (x, y), sets, 0.85)
         for place, migrates in self.view.marked().items():
             draw_ring(painter, self._style, QPointF(x[place], y[place]), "", migrates, track)
 

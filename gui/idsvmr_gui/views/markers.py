@@ -5,6 +5,7 @@ drawn once, and a compiled loop stamps them all into one image.
 """
 
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.style import Theme, ViewStyle
 
 Pixels = NDArray[np.uint32]
+Points = tuple[Floats, Floats]  # x and y, in pixels
+Colours = tuple[tuple[str, ...], Ints]  # a palette, and each marker's index in it
 _FORMAT = QImage.Format.Format_ARGB32_Premultiplied
 _SMALL = 5  # pixels of radius, up to which a marker has no dark outline
 _FEW_CANDIDATES = 4  # so many are drawn at full size, however small the other markers
@@ -45,51 +48,45 @@ def _outline(colour: str, radius: float, theme: Theme) -> QColor:
     return QColor(theme.ink) if radius > _SMALL else QColor(colour).darker(140)
 
 
-def colouring(view: ViewState) -> tuple[tuple[str, ...], Ints]:
-    """A palette, and each row's index in it."""
-    frame, columns, style = view.frame, view.scene.columns, view.style
-    if columns.labels:
-        return style.theme.classes, columns.codes(frame.y) % len(style.theme.classes)
-    return (*style.theme.sets, style.theme.highlight), frame.sets.astype(np.int64)
-
-
 def marker_radius(style: ViewStyle, count: int) -> float:
     """It shrinks from 0.48 em for up to 50 rows, through 0.32 for 500, to 0.17 for 10,000."""
     return style.em * float(np.interp(np.log10(count + 1), (1.7, 2.7, 4.0), (0.48, 0.32, 0.17)))
 
 
-class Markers:
-    """Draws many markers at once."""
+def draw_rows(
+    painter: QPainter, view: ViewState, area: QRectF, at: Points, sets: Sets, scale: float, places: Any = ...
+) -> None:
+    """The frame's rows, or those at some `places`, coloured by class if they have one and else by set."""
+    frame, columns, theme = view.frame, view.scene.columns, view.style.theme
+    palette = theme.classes if columns.labels else (*theme.sets, theme.highlight)
+    shades = columns.codes(frame.y) % len(palette) if columns.labels else frame.sets.astype(np.int64)
+    radius = scale * marker_radius(view.style, len(sets))
+    draw_markers(painter, view.style, area, at, sets, (palette, shades[places]), radius)
 
-    def __init__(self, style: ViewStyle) -> None:
-        self._style = style
-        self._pixels: Pixels = np.empty((0, 0), np.uint32)
 
-    def draw(
-        self,
-        painter: QPainter,
-        area: QRectF,
-        places: tuple[Floats, Floats],
-        sets: Sets,
-        colours: tuple[tuple[str, ...], Ints],
-        radius: float,
-    ) -> None:
-        density, (palette, shades) = painter.device().devicePixelRatioF(), colours
-        area = QRectF(area.toRect())
-        shape = max(int(area.height() * density), 1), max(int(area.width() * density), 1)
-        if self._pixels.shape != shape:
-            self._pixels = np.empty(shape, np.uint32)
-        self._pixels.fill(0)
-        sprites = _sprites(palette, round(2 * radius * density) / 2, self._style.theme)
-        x, y = (places[0] - area.left()) * density, (places[1] - area.top()) * density
-        _stamp(self._pixels, sprites, x, y, sets.astype(np.int64), shades)
-        image = _image_of(self._pixels)
-        image.setDevicePixelRatio(density)
-        painter.drawImage(area.topLeft(), image)
-        if len(candidates := np.flatnonzero(sets == CANDIDATE)) <= _FEW_CANDIDATES:
-            for k in candidates[np.isfinite((x + y)[candidates])]:
-                at, full = QPointF(places[0][k], places[1][k]), max(radius, 0.4 * self._style.em)
-                draw_marker(painter, at, full, CANDIDATE, palette[shades[k]], self._style.theme)
+def draw_markers(
+    painter: QPainter, style: ViewStyle, area: QRectF, at: Points, sets: Sets, colours: Colours, radius: float
+) -> None:
+    density, (palette, shades) = painter.device().devicePixelRatioF(), colours
+    area = QRectF(area.toRect())
+    pixels = _buffer(max(int(area.height() * density), 1), max(int(area.width() * density), 1))
+    pixels.fill(0)
+    sprites = _sprites(palette, round(2 * radius * density) / 2, style.theme)
+    x, y = (at[0] - area.left()) * density, (at[1] - area.top()) * density
+    _stamp(pixels, sprites, x, y, sets.astype(np.int64), shades)
+    image = _image_of(pixels)
+    image.setDevicePixelRatio(density)
+    painter.drawImage(area.topLeft(), image)
+    if len(candidates := np.flatnonzero(sets == CANDIDATE)) <= _FEW_CANDIDATES:
+        for k in candidates[np.isfinite((x + y)[candidates])]:
+            centre, full = QPointF(at[0][k], at[1][k]), max(radius, 0.4 * style.em)
+            draw_marker(painter, centre, full, CANDIDATE, palette[shades[k]], style.theme)
+
+
+@lru_cache(maxsize=4)
+def _buffer(height: int, width: int) -> Pixels:
+    """Each of the four views reuses one, which is faster than making it anew for every frame."""
+    return np.empty((height, width), np.uint32)
 
 
 @lru_cache(maxsize=32)

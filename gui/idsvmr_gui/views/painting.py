@@ -1,7 +1,9 @@
 """What several views paint: tags, rings, and the background of a strip."""
 
+from collections.abc import Callable
+
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
@@ -14,16 +16,13 @@ _FAR = 1e5  # pixels. Qt would spend seconds on the dashes of a longer line
 
 
 class Strip(QWidget):
-    """A painted band under the plots, whose height follows the text's."""
+    """A painted band under the plots, whose `height` in pixels depends on the text's."""
 
-    def __init__(self, view: ViewState) -> None:
+    def __init__(self, view: ViewState, height: Callable[[int], int]) -> None:
         super().__init__()
         self.view, self._style = view, view.style
         view.changed.connect(self.update)
-        view.style.follow(lambda: self.setFixedHeight(self.wanted_height()))
-
-    def wanted_height(self) -> int:
-        raise NotImplementedError
+        view.style.follow(lambda: self.setFixedHeight(height(view.style.em)))
 
     def paint_contents(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -37,9 +36,7 @@ class Strip(QWidget):
 
 
 def polygon(x: Floats, y: Floats) -> QPolygonF:
-    points = create_qpolygonf(len(x))
-    ndarray_from_qpolygonf(points)[:] = np.column_stack((x, y)).clip(-_FAR, _FAR)
-    return points
+    return arrayToQPolygonF(x.clip(-_FAR, _FAR), y.clip(-_FAR, _FAR))
 
 
 def draw_tag(

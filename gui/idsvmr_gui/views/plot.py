@@ -12,7 +12,7 @@ from idsvmr.base.arrays import Floats, Ints
 from idsvmr.replay.projections import Extent
 from idsvmr.replay.text import row_details
 from idsvmr_gui.view_state import ViewState
-from idsvmr_gui.views.markers import Markers, colouring, marker_radius
+from idsvmr_gui.views.markers import draw_rows
 from idsvmr_gui.views.painting import draw_ring, polygon
 from idsvmr_gui.views.widgets import as_html
 
@@ -27,7 +27,7 @@ class Plot(pg.PlotWidget):
 
     def __init__(self, view: ViewState, name: str) -> None:
         super().__init__(enableMenu=False)
-        self.view, self._style, self.markers = view, view.style, Markers(view.style)
+        self.view, self._style = view, view.style
         self.box: pg.ViewBox = self.getPlotItem().getViewBox()
         self._titles = "", ""
         self._pressed: tuple[QPointF, int | None] | None = None  # where, and on which row
@@ -127,9 +127,7 @@ class Plot(pg.PlotWidget):
         frame, info = self.view.frame, self.view.moment.info
         places, *points = self.rows()
         x, y = self.pixels(*points)
-        palette, shades = colouring(self.view)
-        radius = 0.85 * marker_radius(self._style, len(x))
-        self.markers.draw(painter, area, (x, y), frame.stacked("sets"), (palette, shades[places]), radius)
+        draw_rows(painter, self.view, area, (x, y), frame.stacked("sets"), 0.85, places)
         if info and info.pair and info.row is not None and info.pair in frame.machines:
             # The row migrates in one machine, so its points in the others get no ring.
             own = [np.full(len(each.rows), pair == info.pair) for pair, each in frame.machines.items()]
@@ -166,8 +164,7 @@ class Plot(pg.PlotWidget):
         elif event.button() == Qt.MouseButton.RightButton and row is not None:
             self.forget_asked.emit(row)
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+    mouseDoubleClickEvent = mousePressEvent
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:

@@ -5,10 +5,10 @@ from idsvmr_gui.views.c_path import CPathPlot
 from idsvmr_gui.views.canvas import Canvas
 from idsvmr_gui.views.captions import StepCaption
 from idsvmr_gui.views.lanes import Lanes
-from idsvmr_gui.views.widgets import Column, splitter
+from idsvmr_gui.views.widgets import WidgetColumn, splitter
 
 
-class PlotPanel(Column):
+class PlotPanel(WidgetColumn):
     def __init__(self, view: ViewState) -> None:
         self.canvas, self.c_path, self.lanes = Canvas(view), CPathPlot(view), Lanes(view)
         self.plots = splitter(self.canvas, self.c_path)

@@ -20,10 +20,8 @@ class Status(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._hint, self._message = session, "", ""
-        self.line, self.bar = (
-            plain_label(wrap=True),
-            having(QProgressBar(textVisible=False), maximumWidth=240),
-        )
+        self.line = plain_label(wrap=True)
+        self.bar = having(QProgressBar(textVisible=False), maximumWidth=240)
         self.cancel = having(QPushButton("Cancel"), toolTip="Stop, and keep the model as it was (Esc)")
         self.cancel.clicked.connect(session.cancel)
         row = filled(QHBoxLayout(self), self.line, self.bar, self.cancel, stretching=self.line)

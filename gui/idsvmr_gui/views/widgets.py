@@ -11,7 +11,7 @@ from idsvmr.base.text import printable
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-class Column(QWidget):
+class WidgetColumn(QWidget):
     """Widgets one above another, with no gaps."""
 
     def __init__(self, *widgets: QWidget, stretching: QWidget) -> None:
