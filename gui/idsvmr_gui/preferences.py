@@ -21,7 +21,7 @@ def _system_theme() -> str:
 @dataclass
 class Preferences:
     theme: str = field(default_factory=_system_theme)
-    zoom: float = 1.0  # of the text, whose size follows the screen's: the next one may be a projector
+    zoom: float = 1.0  # a factor on the text's size, and not a size, since the next screen may differ
     speed: float = 1.0
     side: bool = True
     debugger: bool = False
@@ -41,7 +41,7 @@ class Preferences:
             settings.setValue(name, value)
 
     def text_size(self, screen_height: int, full_screen: bool) -> int:
-        """In pixels."""
+        """The text's size in pixels, on a screen this many pixels high."""
         usual = max(_USUAL_TEXT, screen_height / (_PROJECTOR_LINES if full_screen else _DESK_LINES))
         largest = max(_USUAL_TEXT, screen_height / _FEWEST_LINES)
         return round(min(max(self.zoom * usual, _SMALLEST_TEXT), largest))

@@ -64,7 +64,7 @@ class Session(QObject):
         return self.streaming or (self.playback.moving and not self.playback.paused)
 
     def new_worker(self) -> Worker:
-        """One whose progress is shown, and which Cancel stops."""
+        """A worker whose progress is shown in the status line, and which Cancel stops."""
         self.workers.append(Worker())
         self.workers[-1].started.connect(self.work_started)
         return self.workers[-1]
@@ -154,7 +154,7 @@ class Session(QObject):
         self._wake()
 
     def set_speed(self, index: int) -> None:
-        """Of `SPEEDS`. An index beyond an end means that end."""
+        """Choose one of `SPEEDS` by its index. An index beyond an end means that end."""
         self.playback.speed = playback.SPEEDS[min(max(index, 0), len(playback.SPEEDS) - 1)]
         self.moved.emit()
 
@@ -220,7 +220,7 @@ class Session(QObject):
         learner, state, columns = self._learner, self.scene.state, self.scene.columns
 
         def job(progress: Progress) -> HistoryEntry:
-            learner.state = state  # here, since a cancelled job may yet finish and leave its own
+            learner.state = state  # on this thread, as a cancelled job before it may have changed the state
             return HistoryEntry.record(learner, edit, columns, progress)
 
         self.solver.run("Solving", job, self._play)

@@ -14,7 +14,7 @@ from idsvmr.replay.edits import add
 from idsvmr.replay.scene import Scene
 
 LINE = Columns((Axis("x"),), Axis("y"))
-PLANE = Columns((Axis("x₁", high=2.0), Axis("x₂")), Axis("y"))  # as wide as a screen
+PLANE = Columns((Axis("x₁", high=2.0), Axis("x₂")), Axis("y"))  # 2 by 1, to fill a wide window
 CLASSES = PLANE._replace(target=Axis("class"), labels=(0, 1, 2, 3), label_names=("A", "B", "C", "D"))
 OUTLIER = add([0.7], 0.8)
 

@@ -30,7 +30,7 @@ class StepInfo(NamedTuple):
     kind: str  # "edit", "jump", "arrival", or another kind of event
     text: str
     row: int | None = None
-    empties: bool = False  # whether S is empty after this step, and was not before or has to be refilled
+    empties: bool = False  # whether this step empties S, or shifts w₀ because S is empty
     boundary: tuple[int, ...] = ()  # the ids that this step's round trains on, if there are rounds
     violators: tuple[int, ...] = ()  # once the round is over
     pair: Pair = None
@@ -130,7 +130,7 @@ def _frames_of(entry: HistoryEntry) -> TraceFrames:
 
 
 def _is_idle(event: Event) -> bool:
-    """A settled candidate's bound grows on to C, or rounding is corrected. Nothing moves visibly."""
+    """Whether nothing moves visibly: a settled candidate's bound grows to C, or rounding is corrected."""
     return event.kind == "arrival" and event.bookkeeping and event.row is None
 
 

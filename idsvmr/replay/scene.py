@@ -80,7 +80,7 @@ class Scene:
         return self.history[index], step - self.start_of(index)
 
     def append(self, entry: HistoryEntry) -> None:
-        """Whatever was undone can no longer be redone."""
+        """Add an entry after those in force. Whatever was undone can no longer be redone."""
         assert entry.before is self.state
         edit, (steps, streamed, gesture_start) = entry.edit, self._totals[self.done]
         if edit.gesture is None or not self.done or edit.gesture != self.history[self.done - 1].edit.gesture:
@@ -109,7 +109,7 @@ class Scene:
         return bisect_right(self._totals, self.done, key=lambda each: each.gesture_start) - 1
 
     def gestures_after(self, position: float) -> int:
-        """How many of those in force end beyond this position."""
+        """How many of the gestures in force end beyond this position."""
         return len({each.gesture_start for each in self._totals[: self.done + 1] if each.steps > position})
 
     @property

@@ -8,7 +8,7 @@ _MOST_INPUTS = _MOST_PAIRS = 6  # lines in a tooltip
 
 
 def rounded(number: float, digits: int = 3) -> str:
-    """With no exponent for numbers such as 1000."""
+    """To this many significant digits, with no exponent for numbers such as 1000."""
     return f"{float(f'{number:.{digits}g}') + 0.0:.12g}"
 
 

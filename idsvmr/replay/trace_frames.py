@@ -67,7 +67,7 @@ class TraceFrames:
         return MachineFrame(rows, traced.y, traced.theta, h, limit, sets, traced.w0)
 
     def _limits(self, pair: Pair, C: float) -> Floats:
-        """Each row's whole bound. The solver's own grows and shrinks for the rows that come and go."""
+        """C times each row's weight. The trace's own bounds differ for the rows that come and go."""
         weights = np.zeros(len(self._all_rows.ids))
         for machines, frame in ((self._waiting, self.first), (self._finished, self.last)):
             if pair in machines:
@@ -97,7 +97,7 @@ class TraceFrames:
 
 
 def _union(first: SceneFrame, last: SceneFrame) -> SceneFrame:
-    """The rows of both, with no machine."""
+    """A frame with the rows of both, and no machine."""
     gone = ~np.isin(first.ids, last.ids)
     if not gone.any():
         return replace(last, machines={})

@@ -57,15 +57,15 @@ def test_a_blank_scene_takes_classes_one_at_a_time(user):
 
 @pytest.mark.parametrize("name", ["C", "epsilon", "gamma"])
 def test_a_slider_moves_its_setting_and_its_moves_coalesce(sine, name):
-    dial, before = sine.window.controls.sliders[name], sine.state
+    control, before = sine.window.controls.sliders[name], sine.state
     with sine.solver_held():
-        sine.slide(dial.slider, 0.85, moves=12)
+        sine.slide(control.slider, 0.85, moves=12)
     sine.skip()
-    assert getattr(sine.state.settings, name) == float(dial.field.text()) > getattr(before.settings, name)
+    assert getattr(sine.state.settings, name) == float(control.field.text()) > getattr(before.settings, name)
     assert sine.scene.done == 2  # the move under way, and the last
     assert_shows_exact_model(sine)
     assert sine.press("Ctrl+Z").state is before
-    assert float(dial.field.text()) == getattr(before.settings, name)
+    assert float(control.field.text()) == getattr(before.settings, name)
 
 
 @pytest.mark.parametrize("text", ["0", "-1", "0,5", "nan", "lots"])
@@ -196,13 +196,13 @@ def test_a_random_run_of_edits_undo_and_scrubbing_ends_on_an_exact_model(user, n
         "2",
         "3",
     ]
-    dials = [dial.slider for dial in controls.sliders.values() if dial.slider.isVisible()]
+    sliders = [control.slider for control in controls.sliders.values() if control.slider.isVisible()]
     acts = [
         lambda: user.click(anywhere()),
         lambda: user.press(str(random.integers(1, 4))).click(anywhere()),
         lambda: user.click(a_point(), RIGHT),
         lambda: user.drag(a_point(), anywhere()),
-        lambda: user.slide(dials[random.integers(len(dials))], random.uniform(0.1, 0.8), moves=2),
+        lambda: user.slide(sliders[random.integers(len(sliders))], random.uniform(0.1, 0.8), moves=2),
         lambda: user.slide(user.window.playback_bar.scrubber, random.uniform()),
         lambda: user.press(random.choice(keys)),
         lambda: user.press(random.choice(keys)),

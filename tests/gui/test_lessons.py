@@ -4,17 +4,17 @@ from idsvmr.replay.lessons import LESSONS
 
 
 def test_every_page_is_reached_by_next_and_its_caption_fits(user):
-    banner = user.window.lesson_bar
+    bar = user.window.lesson_bar
     user.press("Ctrl+1")
     for name in LESSONS:
         lesson = user.wait().window.view.lesson
         assert lesson.name == name
         assert user.window.panel.c_path.isVisible() == lesson.shows_c_path
         for page in lesson.pages:
-            assert (banner.caption.text(), user.playback.goal) == (page.caption, page.end)
-            assert banner.caption.heightForWidth(banner.caption.width()) <= banner.caption.minimumHeight()
-            user.push(banner.next)
-    assert not banner.next.isEnabled()
+            assert (bar.caption.text(), user.playback.goal) == (page.caption, page.end)
+            assert bar.caption.heightForWidth(bar.caption.width()) <= bar.caption.minimumHeight()
+            user.push(bar.next)
+    assert not bar.next.isEnabled()
 
 
 def test_the_caption_follows_the_picture_and_an_edit_ends_the_lesson(user):

@@ -3,9 +3,10 @@
 from importlib.resources import files
 
 import pytest
-from PySide6.QtCore import QPoint, QRect, QSettings
+from PySide6.QtCore import QPoint, QRect, QSettings, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QMenu
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QMenu
 
 from idsvmr_gui.preferences import Preferences
 from idsvmr_gui.views.style import THEMES
@@ -75,3 +76,30 @@ def test_every_icon_draws_and_no_key_has_two_meanings(user):
     menus = user.window.menuBar().findChildren(QMenu)
     keys = [key.toString() for menu in menus for each in menu.actions() for key in each.shortcuts()]
     assert len(keys) == len(set(keys)) > 40
+
+
+@pytest.mark.parametrize(("name", "title"), [("new", "&New"), ("export", "&Export"), ("lesson", "&Lessons")])
+def test_a_button_of_the_tool_bar_opens_its_menu(user, name, title):
+    commands = user.window.commands
+    user.push(commands.bar.widgetForAction(commands[name])).until(QApplication.activePopupWidget)
+    assert QApplication.activePopupWidget().title() == title
+    QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Escape)
+
+
+def test_the_play_button_shows_pause_while_playing_in_either_theme(sine):
+    def shows(name):
+        icons = sine.window.commands["play"].icon(), sine.view.style.icon(name)
+        return icons[0].pixmap(32).toImage() == icons[1].pixmap(32).toImage()
+
+    sine.press("-", "-").click(sine.point(0.74, 0.62)).wait()
+    assert shows("pause")
+    sine.press("T")
+    assert shows("pause")
+    sine.press("Space")
+    assert shows("play")
+
+
+def test_full_screen_and_the_guide(user):
+    assert user.press("F11").window.isFullScreen()
+    assert not user.press("F11").window.isFullScreen()
+    assert user.press("F1").dismiss().startswith("Click to add a point.")

@@ -105,7 +105,7 @@ def _as_lesson(scene: Scene) -> Lesson:
 
 @cache
 def _font() -> QFont:
-    """matplotlib's, since Qt may find none of its own where there is no display."""
+    """The font that matplotlib ships, since Qt may find none where there is no display."""
     import matplotlib  # slow to import
 
     for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
@@ -114,7 +114,7 @@ def _font() -> QFont:
 
 
 class _Palette:
-    """One for all frames, so that what stands still is stored once."""
+    """One palette for all frames, so that the GIF stores only the pixels that change."""
 
     def __init__(self, pictures: list[Image.Image]) -> None:
         sample = Image.fromarray(np.concatenate([np.asarray(each)[::2, ::2] for each in pictures]))

@@ -35,7 +35,7 @@ class CPathPlot(Plot):
         self.reset_zoom()
 
     def display(self, path: CPathCurves | str | None) -> None:
-        """Given the curves, or why there are none, or None while they are being found."""
+        """`path` is the curves, or text on why there are none, or None while they are being found."""
         self.path = path if isinstance(path, CPathCurves) else None
         self._message = path if isinstance(path, str) else "Following C…"
         self._backdrop = None

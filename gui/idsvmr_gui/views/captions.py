@@ -10,7 +10,7 @@ from idsvmr_gui.views.widgets import filled, plain_label
 
 
 class LessonCaption(QWidget):
-    """With these widgets to its right. It is hidden while there is no caption."""
+    """The page's caption, with any widgets `beside` it. It is hidden while there is no caption."""
 
     def __init__(self, view: ViewState, *beside: QWidget) -> None:
         super().__init__()

@@ -22,7 +22,7 @@ _DECLARED = declarations(Settings)
 
 def _slider_ranges(columns: Columns) -> dict[str, tuple[float, float]]:
     """The settings that have a slider, and its ends for these columns. It is logarithmic unless one is 0."""
-    far = max(sum(axis.span**2 for axis in columns.inputs) / 2, 1e-12)  # a long squared distance
+    far = max(sum(axis.span**2 for axis in columns.inputs) / 2, 1e-12)  # a long squared distance between rows
     return {"C": C_RANGE, "epsilon": (0.0, 0.4 * columns.target.span), "gamma": (0.05 / far, 500 / far)}
 
 
@@ -98,7 +98,7 @@ class Controls(QWidget):
         session.solver.idle.connect(self._display)
 
     def _display(self) -> None:
-        if self._session.solver.busy:  # the controls are ahead of the model, and are left so
+        if self._session.solver.busy:  # keep showing the value that is being solved for
             return
         state, columns = self._session.scene.state, self._session.scene.columns
         values, used = state.settings.parameters, state.kernel.settings

@@ -84,7 +84,7 @@ class Debugger(QWidget):
         self._examine()
 
     def _show_selection(self) -> None:
-        """A row that is being watched stays so, whatever is selected next."""
+        """Offer to pause on the selected row. Once that is ticked, the row stays the same."""
         if not self.on_row.isChecked():
             self._watched = self._view.selected
         self.on_row.setEnabled(self._watched is not None)

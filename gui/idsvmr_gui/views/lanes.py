@@ -40,7 +40,7 @@ class Lanes(Strip):
         return QRectF(self.rect()).adjusted(legend, 0, -4, 0)
 
     def places(self) -> tuple[Floats, Floats]:
-        """Of the rows, in pixels."""
+        """Each row's x and y, in pixels."""
         moment, track = self.view.moment, self._track.adjusted(self._style.em, 0, -self._style.em, 0)
         count, lanes = len(moment.frame.ids), _LANES[moment.frame.sets]
         if moment.origins is not None:

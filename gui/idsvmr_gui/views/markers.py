@@ -24,7 +24,7 @@ Points = tuple[Floats, Floats]  # x and y, in pixels
 Colours = tuple[tuple[str, ...], Ints]  # a palette, and each marker's index in it
 _FORMAT = QImage.Format.Format_ARGB32_Premultiplied
 _SMALL = 5  # pixels of radius, up to which a marker has no dark outline
-_FEW_CANDIDATES = 4  # so many are drawn at full size, however small the other markers
+_FEW_CANDIDATES = 4  # up to this many are drawn at full size, however small the other markers
 _CORNERS = {SUPPORT: ((0, -1), (1, 0), (0, 1), (-1, 0)), ERROR: ((0, -0.95), (0.9, 0.65), (-0.9, 0.65))}
 
 
@@ -42,14 +42,14 @@ def draw_marker(painter: QPainter, at: QPointF, radius: float, kind: int, colour
 
 
 def _outline(colour: str, radius: float, theme: Theme) -> QColor:
-    """Ink would swamp the colour of a small marker, and wash out a crowd on dark paper."""
+    """The text's colour would swamp a small marker, and whiten a cluster in the dark theme."""
     if QColor(theme.paper).lightnessF() < 0.5:
         return QColor(colour).lighter(140)
     return QColor(theme.ink) if radius > _SMALL else QColor(colour).darker(140)
 
 
 def marker_radius(style: ViewStyle, count: int) -> float:
-    """It shrinks from 0.48 em for up to 50 rows, through 0.32 for 500, to 0.17 for 10,000."""
+    """In pixels, for this many rows: from 0.48 em up to 50, through 0.32 for 500, to 0.17 for 10,000."""
     return style.em * float(np.interp(np.log10(count + 1), (1.7, 2.7, 4.0), (0.48, 0.32, 0.17)))
 
 
@@ -85,13 +85,13 @@ def draw_markers(
 
 @lru_cache(maxsize=4)
 def _buffer(height: int, width: int) -> Pixels:
-    """Each of the four views reuses one, which is faster than making it anew for every frame."""
+    """Pixels for each of the four views to reuse, which is faster than new ones for every frame."""
     return np.empty((height, width), np.uint32)
 
 
 @lru_cache(maxsize=32)
 def _sprites(palette: tuple[str, ...], radius: float, theme: Theme) -> Pixels:
-    """Sets × colours × lines × columns."""
+    """An image of every marker: sets × colours × lines × columns."""
     side = 2 * int(radius * 1.1 + 1) + 1
     sprites = np.zeros((CANDIDATE + 1, len(palette), side, side), np.uint32)
     for kind, shade in np.ndindex(sprites.shape[:2]):
@@ -103,7 +103,7 @@ def _sprites(palette: tuple[str, ...], radius: float, theme: Theme) -> Pixels:
 
 
 def _image_of(pixels: Pixels) -> QImage:
-    """It shares the array's memory."""
+    """An image that shares the array's memory."""
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], _FORMAT)
 
 

@@ -10,7 +10,7 @@ from idsvmr.replay.playback import SPEEDS
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import having
 
-_NOTCHES = 20  # to a step
+_NOTCHES = 20  # of the scrubber, for each step
 
 
 class PlaybackBar(QToolBar):

@@ -11,7 +11,7 @@ from idsvmr.replay.text import SYMBOLS
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import filled, having, plain_label
 
-_PATIENCE = 0.3  # seconds before a bar is worth showing
+_BAR_DELAY = 0.3  # seconds of work before a progress bar is shown
 _MESSAGE_MS = 10_000
 _Role = QPalette.ColorRole
 
@@ -52,7 +52,7 @@ class Status(QWidget):
 
     def _refresh(self) -> None:
         busy = [worker for worker in self._session.workers if worker.busy]
-        slow = [worker.progress for worker in busy if monotonic() - worker.since > _PATIENCE]
+        slow = [worker.progress for worker in busy if monotonic() - worker.since > _BAR_DELAY]
         stage, share = slow[0] if slow else ("", 0.0)
         self.line.setText(stage or self._message or self._hint)
         self.line.setForegroundRole(_Role.Link if self._message else _Role.WindowText)

@@ -42,12 +42,12 @@ def having(widget: Widget, **properties: object) -> Widget:
 
 
 def plain_label(text: str = "", wrap: bool = False) -> QLabel:
-    """Left to itself, a label guesses whether its text is HTML."""
+    """A label that never reads its text as HTML, as it otherwise may."""
     return QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
 
 
 def as_html(*lines: str) -> str:
-    """For the places where Qt insists on HTML."""
+    """Escaped text, for tooltips and axis titles, which Qt always reads as HTML."""
     return (
         "<span style='white-space: pre'>" + "<br>".join(escape(printable(line)) for line in lines) + "</span>"
     )
