@@ -11,7 +11,6 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -25,7 +24,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.sets import friedman
 from idsvmr.base import plots
-from idsvmr.model.rows import Batch
+from idsvmr.model import Batch, fitted
 from idsvmr.replay import examples
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import add, forget, retune
@@ -49,10 +48,10 @@ def scene_of(kind: str, count: int) -> Scene:
     random = np.random.default_rng(0)
     if kind == "surface":
         rows, stray = examples.moons(random, count, 0.12), add([0.7, 0.9], 1)
-        scene = Scene.fitted(kind, examples.CLASSES, examples.classification(), rows)
+        scene = Scene(kind, examples.CLASSES, fitted(examples.classification(), rows))
     else:
         rows, stray = examples.sine(random, count), add([0.7], 0.8)
-        scene = Scene.fitted(kind, examples.LINE, examples.regression(), rows)
+        scene = Scene(kind, examples.LINE, fitted(examples.regression(), rows))
     scene.perform(stray)
     scene.perform(forget(count))
     return scene
@@ -181,7 +180,9 @@ def time_answers(rows: int) -> None:
     problem, window = friedman(rows), new_window()
     columns = Columns(tuple(Axis(f"x{k}") for k in range(problem.X.shape[1])), Axis("y"))
     settings, session = examples.regression(**problem.settings), window.session
-    window.files.begin("Fitting", partial(Scene.fitted, "", columns, settings, Batch(problem.X, problem.y)))
+    window.files.begin(
+        "Fitting", lambda show: Scene("", columns, fitted(settings, Batch(problem.X, problem.y), show))
+    )
     report("fitting", waits(lambda: window.files.worker.busy))
     for task, edit in (("adding a row", add(problem.X[0], 1.0)), ("doubling C", retune(C=2 * settings.C))):
         session.request(edit)

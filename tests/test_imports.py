@@ -9,7 +9,6 @@ from importlib.util import resolve_name
 
 import pytest
 
-from idsvmr import solver
 from idsvmr.base.compiling import COMPILED_PARTS
 from tests.support.processes import ROOT, python
 
@@ -17,7 +16,7 @@ from tests.support.processes import ROOT, python
 LAYERS = [
     ["base", "storage"],
     ["kernels", "io"],
-    ["solver"],
+    ["solver", "settings"],
     ["model"],
     ["analysis", "selection"],
     ["estimators", "tables"],
@@ -73,7 +72,7 @@ def test_no_modules_import_one_another_in_a_circle():
 
 def test_the_solver_is_used_only_through_its_interface():
     used = {name for module, name in IMPORTS if part_of(name) == "solver" != part_of(module)}
-    assert used == {f"idsvmr.solver.{name}" for name in solver.__all__}
+    assert used == {f"idsvmr.solver.{name.split('.')[-1]}" for name in imported_by("idsvmr.solver.__init__")}
 
 
 def test_the_solver_needs_only_numerical_libraries():

@@ -9,8 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QLibraryInfo, QPluginLoader, QSettings, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from idsvmr.base.options import Message, Option, OptionError, worded
-from idsvmr.base.progress import Progress
+from idsvmr.base import Message, Option, OptionError, Progress, worded
 from idsvmr.replay import exports
 from idsvmr.replay.pages import Lesson
 from idsvmr_gui.files.animation import write_animation

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from operator import is_
 from typing import Any
 
-from idsvmr.base.progress import Progress
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import State
 from idsvmr_gui.session import Session
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idsvmr.model.state import State
+from idsvmr.model import State
 from idsvmr.replay import edits
 from idsvmr.replay.edits import Edit
 from idsvmr.replay.examples import batch_like

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from idsvmr.base.progress import Progress
-from idsvmr.model.learner import Learner
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import Learner, State
 from idsvmr.replay import playback
 from idsvmr.replay.edits import Edit, retune
 from idsvmr.replay.history import HistoryEntry

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from idsvmr.base.options import Option, worded
-from idsvmr.base.text import printable
+from idsvmr.base import Option, printable, worded
 
 Spelling = Callable[[Option], str]  # how the command line writes an option
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
 
 Job = Callable[[Progress], Any]
 

@@ -5,11 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import Progress, WorkContext
-from idsvmr.model.formulations import Pair
-from idsvmr.model.learner import machine_of
-from idsvmr.model.state import DECISIONS_AT_ONCE, State
+from idsvmr.base import Floats, Ints, Progress, WorkContext
+from idsvmr.model import DECISIONS_AT_ONCE, Pair, State, machine_of
 from idsvmr.solver import left_out_values
 
 _CLEARLY = 4  # tolerances past 0

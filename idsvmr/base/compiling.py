@@ -43,27 +43,17 @@ def cached(function: Function, **options: Any) -> Function:
         return _njit(**options)(function)
 
 
-def compiled(function: Function) -> Function:
-    """Compile a function that Python calls."""
+def compiled(function: Function, reorder: bool = False) -> Function:
+    """Compile a function that Python calls. With `reorder`, it is compiled as a `reduction` is."""
     function.__qualname__ += f"_{_CACHE_KEY}"
-    return cached(function, fastmath=False, **_OPTIONS)
+    return cached(function, fastmath=_REORDER if reorder else False, **_OPTIONS)
 
 
-def inner(function: Function) -> Function:
-    """Compile a function that only compiled code calls, with arithmetic exactly as written."""
-    return _njit(no_cpython_wrapper=True, fastmath=False, **_OPTIONS)(function)
-
-
-def shared(function: Function) -> Function:
-    """Like `inner`, but Python may call it too, uncompiled, and so with arrays in place of numbers."""
-    return register_jitable(fastmath=False, **_OPTIONS)(function)
-
-
-def fused(function: Function) -> Function:
-    """Like `inner`, but a product and a sum may become one instruction."""
-    return _njit(no_cpython_wrapper=True, fastmath={"contract"}, **_OPTIONS)(function)
-
-
-def reduction(function: Function) -> Function:
-    """Like `inner`, for loops whose sums, minima and maxima may be taken in any order."""
-    return _njit(no_cpython_wrapper=True, fastmath=_REORDER, **_OPTIONS)(function)
+#: For a function that only compiled code calls, with arithmetic exactly as written.
+inner: Callable[[Function], Function] = _njit(no_cpython_wrapper=True, fastmath=False, **_OPTIONS)
+#: Like `inner`, but a product and a sum may become one instruction.
+fused: Callable[[Function], Function] = _njit(no_cpython_wrapper=True, fastmath={"contract"}, **_OPTIONS)
+#: Like `inner`, for loops whose sums, minima and maxima may be taken in any order.
+reduction: Callable[[Function], Function] = _njit(no_cpython_wrapper=True, fastmath=_REORDER, **_OPTIONS)
+#: Like `inner`, but Python may call it too, uncompiled, and so with arrays in place of numbers.
+shared: Callable[[Function], Function] = register_jitable(fastmath=False, **_OPTIONS)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from idsvmr import storage
-from idsvmr.base.text import printable
+from idsvmr.base.text import printable, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,8 +50,7 @@ def new_axes() -> "Axes":
 
 def plain(text: str) -> str:
     """Keep users' text short, and from being read as a formula."""
-    text = printable(text)
-    return (text if len(text) <= 40 else text[:39] + "…").replace("$", r"\$")
+    return shortened(printable(text), 40).replace("$", r"\$")
 
 
 def points(

@@ -1,8 +1,12 @@
 """What a long computation is given: threads to use, and a callback that shows progress and may cancel it."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 #: Is told a stage's name and the share of the work that is done, from 0 to 1. It may raise, to cancel.
 Progress = Callable[[str, float], object]
@@ -44,3 +48,26 @@ class WorkContext:
                 self.allow_cancel()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+_limiting = threading.Lock()  # the limit is the whole process's, so only one caller may set and restore it
+
+
+@contextmanager
+def blas_on_one_thread() -> Iterator[None]:
+    """Products that several threads ask for at once take far longer if BLAS shares them out too."""
+    if not _limiting.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limiting.release()
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -50,3 +50,22 @@ def counted(count: int, noun: str) -> str:
 
 def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
+
+
+def shown(text: str) -> str:
+    """Quote a file's text for a message: short, on one line and without control characters."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def folded(name: str) -> str:
+    """The form in which column names are compared."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    """To this many significant digits, with no exponent for numbers such as 1000."""
+    return f"{float(f'{number:.{digits}g}') + 0.0:.12g}"
+
+
+def shortened(name: str, length: int) -> str:
+    return name if len(name) <= length else name[: length - 1] + "…"

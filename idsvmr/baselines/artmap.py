@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats, Values, check
 from idsvmr.base.compiling import cached
-from idsvmr.base.declaring import Values, check
-from idsvmr.model.rows import checked_weights
+from idsvmr.model import checked_weights
 
 compiled = partial(cached, nogil=True, error_model="numpy", fastmath=False)
 reduction = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"})

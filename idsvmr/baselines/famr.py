@@ -13,8 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.declaring import Values, setting
+from idsvmr.base import Floats, Values, setting
 from idsvmr.baselines.artmap import NONE, SHARE, Artmap, Network, compiled, reduction
 from idsvmr.estimators.base import with_parameters_described
 

@@ -16,8 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.declaring import check, setting
+from idsvmr.base import Floats, check, setting
 from idsvmr.baselines.artmap import SHARE
 from idsvmr.estimators.base import with_parameters_described
 from idsvmr.estimators.classification import IncrementalSVC

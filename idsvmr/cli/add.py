@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from idsvmr.base import folded, shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.options import Data, Json, Model, Reading
@@ -54,7 +55,6 @@ def _check_no_repeat(model: "TableModel", table: "Table") -> None:
 
 
 def _say_unknown_columns(model: "TableModel", table: "Table") -> None:
-    from idsvmr.io.table import folded, shown
 
     known = set(map(folded, [*model.schema.names, *model.settings.ignore]))
     if unknown := [shown(name) for name in table.frame if folded(name) not in known]:

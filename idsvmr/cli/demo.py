@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from idsvmr.base.text import counted, duration
+from idsvmr.base import counted, duration
 from idsvmr.cli.common.options import Fitting, Json, Reading
 from idsvmr.cli.common.terminal import aligned, progress_bar, report, say
 

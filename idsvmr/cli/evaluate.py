@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, TyperException
 
-from idsvmr.base.text import counted
+from idsvmr.base import counted
 from idsvmr.cli.common.files import load_model, working
 from idsvmr.cli.common.options import Json, Model, Reading
 from idsvmr.cli.common.reports import say_how_read

@@ -1,12 +1,12 @@
 import re
 
 import idsvmr
-from idsvmr.base.declaring import declarations
+from idsvmr.base import declarations, shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_model_output, working
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|key|no|nr)|index|row|column1)|.*[a-z]I[Dd]")
 _FEW_VALUES = 10  # a target with no more distinct whole numbers may be classes
@@ -36,8 +36,6 @@ def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_jso
 def _hints(model: "idsvmr.TableModel", fitting: Fitting) -> list[str]:
     """On options that did nothing, and numbers that may be no quantities."""
     import numpy as np
-
-    from idsvmr.io.table import shown
 
     rows, targets = model.rows, "classes" if model.state.formulation.has_labels else "a numeric target"
     unused = (fitting.given().keys() & declarations(Settings)) - model.state.settings.parameters.keys()

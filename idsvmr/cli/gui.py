@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from idsvmr.base.declaring import declarations
+from idsvmr.base import declarations
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.flags import spelled
 from idsvmr.cli.common.options import Fitting, Reading
 from idsvmr.cli.common.terminal import progress_bar, require, say
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr_gui.files.opening import Opener

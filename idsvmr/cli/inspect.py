@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING, Any
 
-from idsvmr.base.text import counted, number_text
+from idsvmr.base import counted, number_text
 from idsvmr.cli.common.options import Data, Json, Reading
 from idsvmr.cli.common.terminal import aligned, report
 

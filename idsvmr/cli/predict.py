@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import idsvmr
-from idsvmr.base.text import spreadsheet_text
+from idsvmr.base import folded, spreadsheet_text
 from idsvmr.cli.common.csv_output import plain_values, standard_output, write_columns
 from idsvmr.cli.common.files import check_output, load_model, working
 from idsvmr.cli.common.options import Data, Json, Model, Reading
@@ -34,7 +34,6 @@ def predict(
       idsvmr predict sales.svm march.csv
       idsvmr predict sales.svm march.csv -o forecast.csv
     """
-    from idsvmr.io.table import folded
 
     model = load_model(path)
     stored = [name for name, _, role in model.schema.columns if role in ("key", "keep") and name != _HEADING]

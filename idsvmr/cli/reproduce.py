@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from idsvmr.base.text import counted, duration
+from idsvmr.base import counted, duration
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.options import Json
 from idsvmr.cli.common.terminal import aligned, progress_bar, report

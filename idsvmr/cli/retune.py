@@ -1,6 +1,6 @@
 from typer import TyperException
 
-from idsvmr.base.text import label_text
+from idsvmr.base import label_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.flags import flag

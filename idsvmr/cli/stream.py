@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import idsvmr
-from idsvmr.base.options import one_or_many
-from idsvmr.base.text import counted, label_text
+from idsvmr.base import counted, folded, label_text, one_or_many
 from idsvmr.cli.common.csv_output import cell_text, standard_output, write_rows
 from idsvmr.cli.common.files import check_model_output, load_model
 from idsvmr.cli.common.options import Data, Fitting, Json, Reading
@@ -74,7 +73,6 @@ def stream(
 
 def _resumed(model: "idsvmr.TableModel", fitting: Fitting) -> "idsvmr.TableModel":
     """The command that made a model can be given again, so roles may be repeated but not changed."""
-    from idsvmr.io.table import folded
 
     def names(role: Any) -> set[str]:
         return set(map(folded, one_or_many(role)))

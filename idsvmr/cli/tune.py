@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import idsvmr
-from idsvmr.base.declaring import declarations
-from idsvmr.base.text import counted
+from idsvmr.base import counted, declarations
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_figure_output, check_model_output
 from idsvmr.cli.common.flags import flag

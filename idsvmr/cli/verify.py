@@ -1,6 +1,6 @@
 from typer import Exit
 
-from idsvmr.base.text import counted
+from idsvmr.base import counted
 from idsvmr.cli.common.files import load_model
 from idsvmr.cli.common.options import Json, Model
 from idsvmr.cli.common.terminal import aligned, progress_bar, report

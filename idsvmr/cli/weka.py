@@ -13,6 +13,7 @@ from idsvmr.cli.common.groups import with_groups_spread
 from idsvmr.cli.common.options import Ignore, NewModel, Reading, Target
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import progress_bar, report, require, say
+from idsvmr.weka import installation, java, saved_models, windows
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
@@ -56,8 +57,6 @@ def install() -> None:
     That is WEKA_HOME, or else wekafiles in your home folder. Every Weka that uses it then has the learners.
     """
     require("weka", "weka", "jpype")
-    from idsvmr.weka import installation
-
     installation.install()
     say(f"Installed in {installation.package_folder()}. Training a first model, to compile the solver...")
     installation.try_out()
@@ -68,8 +67,6 @@ def install() -> None:
 def uninstall() -> None:
     """Remove the package from Weka's home."""
     require("weka", "weka", "jpype")
-    from idsvmr.weka import installation
-
     folder = installation.package_folder()
     say(f"Removed {folder}." if installation.uninstall() else f"There is no package in {folder}.")
 
@@ -84,7 +81,7 @@ def explorer(
     Examples:
       idsvmr weka explorer housing.arff
     """
-    from idsvmr.weka import datasets, windows
+    from idsvmr.weka import datasets
 
     with TemporaryDirectory() as folder:
         files = [data] if data else []
@@ -111,8 +108,6 @@ def experimenter(
     Examples:
       idsvmr weka experimenter cpu.arff housing.arff --paper --tune
     """
-    from idsvmr.weka import windows
-
     experiment = _prepare(data or [], setup, reading)
     say(f"The experiment is in {experiment.file.parent}, where its results will go.")
     windows.show("experimenter", experiment.file)
@@ -160,8 +155,6 @@ def export(
     Examples:
       idsvmr weka export housing.model -o housing.svm
     """
-    from idsvmr.weka import java, saved_models
-
     check_model_output(output, saved)
     _install_if_needed()
     java.start()
@@ -171,14 +164,12 @@ def export(
 
 def _install_if_needed() -> None:
     require("weka", "weka", "jpype")
-    from idsvmr.weka import installation
-
     if not installation.is_current():
         install()
 
 
 def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
-    from idsvmr.weka import datasets, java
+    from idsvmr.weka import datasets
     from idsvmr.weka.experiment import Experiment
 
     folder = setup.output or next(filterfalse(Path.exists, map(Path, _numbered("weka-experiment"))))

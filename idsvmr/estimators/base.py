@@ -1,9 +1,8 @@
 """What the regressor and the classifier share: scikit-learn's conventions around a `Learner`."""
 
-import os
 import textwrap
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -15,18 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from idsvmr import storage
 from idsvmr.analysis.c_path import CPath, path_of
-from idsvmr.analysis.leave_one_out import loo_predict
-from idsvmr.analysis.tracing import Trace, traced
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.declaring import declarations
-from idsvmr.base.progress import Progress
-from idsvmr.model import records
-from idsvmr.model.formulations import Pair
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, Batch, as_targets, checked_weights
-from idsvmr.model.settings import TASKS, Settings
-from idsvmr.model.state import State
-from idsvmr.solver import Report
+from idsvmr.analysis.facade import LearnerFacade
+from idsvmr.base import Floats, Ints, declarations
+from idsvmr.model import Amendment, Batch, Learner, Pair, State, as_targets, checked_weights, records
+from idsvmr.settings import TASKS, Settings
 
 MAX_SPARSE_CELLS = 2**27  # a gigabyte once dense
 # NaN and infinity are left to rows.py, which names the row.
@@ -34,7 +25,7 @@ _ARRAY_RULES = {"accept_sparse": True, "dtype": np.float64, "ensure_all_finite":
 Estimator = TypeVar("Estimator", bound=type)
 
 
-class IncrementalSVM(BaseEstimator):
+class IncrementalSVM(LearnerFacade, BaseEstimator):
     """After any sequence of calls, the model predicts what a fresh fit on the rows it holds would predict.
 
     A call that fails or is interrupted leaves the model as it was.
@@ -74,17 +65,6 @@ class IncrementalSVM(BaseEstimator):
         """The target or label of each row."""
         return self._fitted_state().predict(self._inputs(X), self._learner.callback)
 
-    def kkt_violation(self) -> float:
-        """The largest violation of the KKT conditions, recomputed from the rows. See `tolerance_`."""
-        return self._fitted_state().kkt_violation(self._learner.callback)
-
-    def loo_predict(self) -> NDArray[Any]:
-        """For each of `ids_`, what the model would predict for that row if it forgot it.
-
-        The kernel and the class weights stay as they are, even under "scale" and "balanced".
-        """
-        return loo_predict(self._fitted_state(), self._learner.callback)
-
     def c_path(self, low: float, high: float, pair: Pair = None) -> CPath:
         """Every breakpoint from C = `low` to `high`, with θ and w₀ at each. The model stays as it is.
 
@@ -92,32 +72,7 @@ class IncrementalSVM(BaseEstimator):
         """
         return path_of(self._fitted_state(), low, high, pair, self._learner.callback)
 
-    def progress(self, callback: Progress) -> AbstractContextManager[None]:
-        """Within `with`, long calls report to `callback(stage, share)`, which may raise to cancel them."""
-        return self._learner.progress(callback)
-
-    def trace(self, rounds: int | None = None) -> AbstractContextManager[Trace]:
-        """Within `with model.trace() as events`, every step of the solver is recorded in `events`.
-
-        The solver watches every row, unless `rounds` gives the number that it should train on first.
-        """
-        return traced(self._learner, rounds)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model, with the rows it holds, to a file that `idsvmr.load` reads."""
-        storage.write(path, self.to_record())
-
     # Fitted attributes
-
-    @property
-    def ids_(self) -> Ints:
-        """The ids of the rows held, ascending."""
-        return self._fitted_state().ids
-
-    @property
-    def sets_(self) -> NDArray[np.str_]:
-        """For each row held: "S" on the margin, "E" beyond it with θ at its bound, or "O" with θ = 0."""
-        return self._fitted_state().sets
 
     @property
     def support_(self) -> Ints:
@@ -145,17 +100,6 @@ class IncrementalSVM(BaseEstimator):
         state = self._fitted_state()
         return self._sign(state) * np.array([solution.intercept for solution in state.solutions.values()])
 
-    @property
-    def tolerance_(self) -> float:
-        """The largest `kkt_violation` that counts as exact."""
-        return self._fitted_state().tolerance
-
-    @property
-    def report_(self) -> Report:
-        """The rounds, boundary sizes and migrations of the last update."""
-        self._fitted_state()
-        return self._learner.report
-
     @staticmethod
     def _sign(state: State) -> int:
         """With more than two classes, scikit-learn counts a pair's first class as the positive one."""
@@ -164,7 +108,7 @@ class IncrementalSVM(BaseEstimator):
     # Updating
 
     @property
-    def _learner(self) -> Learner:
+    def _learner(self) -> Learner:  # type: ignore[override]
         own = self.__dict__
         return own.get("_own_learner") or own.setdefault("_own_learner", Learner(Settings(self._task)))
 

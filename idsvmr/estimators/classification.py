@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.declaring import Values, check, setting
+from idsvmr.base import Floats, Ints, Values, check, setting
 from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
-from idsvmr.model.formulations import Classification
-from idsvmr.model.rows import checked_labels
-from idsvmr.model.settings import ClassificationSettings, Settings
+from idsvmr.model import Classification, checked_labels
+from idsvmr.settings import ClassificationSettings, Settings
 
 
 @with_parameters_described

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
-from idsvmr.model.settings import RegressionSettings
+from idsvmr.settings import RegressionSettings
 
 
 @with_parameters_described

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option, folded, shown
 from idsvmr.io.arff_header import Attribute, split_header
 from idsvmr.io.arff_rows import tables
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.source import Block
-from idsvmr.io.table import Kinds, Table, folded, shown
+from idsvmr.io.table import Kinds, Table
 
 _THREADS = 2  # pandas parses without the interpreter's lock
 _EXACT_INTEGERS = 2**53  # a float holds every whole number below this

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from idsvmr.base import shown
 from idsvmr.io.dates import from_format
 from idsvmr.io.source import Block, check_text
-from idsvmr.io.table import TableError, check_shape, shown
+from idsvmr.io.table import TableError, check_shape
 
 _Line = tuple[int, list[str]]  # a line's number and its tokens
 

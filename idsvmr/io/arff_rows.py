@@ -18,10 +18,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from idsvmr.base import shown
 from idsvmr.io.arff_header import Attribute, strptime_format, tokens, unquoted
 from idsvmr.io.dates import from_format
 from idsvmr.io.source import Block, check_text, is_text
-from idsvmr.io.table import Table, TableError, shown
+from idsvmr.io.table import Table, TableError
 
 _BATCH_CELLS = 2**23  # bounds the memory, as a short sparse line can stand for thousands of cells
 _JAVA_NUMBER = re.compile(

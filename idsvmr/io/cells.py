@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.options import Message, Option
+from idsvmr.base import Message, Option, folded, shown
 from idsvmr.io import dates, numerals
-from idsvmr.io.table import OTHER_COLUMNS, Kind, Kinds, ReadOptions, TableError, folded, shown, tidied
+from idsvmr.io.table import OTHER_COLUMNS, Kind, Kinds, ReadOptions, TableError, tidied
 
 MISSING = frozenset([
     "", "?", "-", "--", "–", "—", ".", "\\N", "#N/A", "#NA", "<NA>", "NA", "N/A", "n/a", "N.A.", "n.a.",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.layout import SAMPLE_ROWS, Layout, Record
 from idsvmr.io.numerals import NUMBER

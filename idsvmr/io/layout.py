@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option, folded, shown
 from idsvmr.io import dates
 from idsvmr.io.cells import MISSING_NUMBER, ColumnReader
 from idsvmr.io.numerals import ANY_NUMBER
 from idsvmr.io.source import look_ahead
 from idsvmr.io.summaries import check_no_summary
-from idsvmr.io.table import Table, TableError, check_shape, folded, shown
+from idsvmr.io.table import Table, TableError, check_shape
 
 Record = tuple[int, list[str]]  # a row's line and its cells
 SAMPLE_ROWS = 50

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option
 from idsvmr.io.table import MAX_BYTES, MAX_LINE_BYTES, TableError, check_limit
 
 Path = str | os.PathLike[str]

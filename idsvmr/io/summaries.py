@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option
 from idsvmr.io.table import Table, TableError
 
 _SUBTOTAL = re.compile(r"(grand |sub[- ]?)totals?\b.*", re.IGNORECASE)

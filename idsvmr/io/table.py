@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.options import Option, OptionError, one_or_many
+from idsvmr.base import Option, OptionError, one_or_many
 
 Kind = Literal["numeric", "nominal", "date"]
 Kinds = Mapping[str, Kind]
@@ -80,16 +80,6 @@ class Table:
     def where(self, position: int) -> str:
         """Name the place in the file of the frame's row at ``position``, as in "line 12"."""
         return f"{self.unit} {self.lines[position]}"
-
-
-def shown(text: str) -> str:
-    """Quote a file's text for a message: short, on one line and without control characters."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def folded(name: str) -> str:
-    """The form in which column names are compared."""
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def tidied(label: str) -> str:

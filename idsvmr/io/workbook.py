@@ -13,20 +13,11 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option, shown
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.layout import Layout, Record
 from idsvmr.io.source import BLOCK_BYTES
-from idsvmr.io.table import (
-    MAX_BYTES,
-    MAX_CELLS,
-    Kinds,
-    ReadOptions,
-    TableError,
-    check_limit,
-    check_shape,
-    shown,
-)
+from idsvmr.io.table import MAX_BYTES, MAX_CELLS, Kinds, ReadOptions, TableError, check_limit, check_shape
 
 MAX_PART_BYTES = 16 * 2**20  # of parts such as styles, which openpyxl holds whole at many times their size
 _STREAMED_PART = re.compile(

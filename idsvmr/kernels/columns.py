@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.base.compiling import compiled
-from idsvmr.base.progress import WorkContext
 from idsvmr.base.vectors import add_combination
 from idsvmr.kernels.source import KernelSource
 

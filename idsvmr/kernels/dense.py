@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.base.compiling import compiled, inner
-from idsvmr.base.progress import WorkContext
 from idsvmr.base.vectors import dot
 from idsvmr.kernels import loops
 from idsvmr.kernels.definitions import INNER_PRODUCT, SQUARED_DISTANCE, Kernel

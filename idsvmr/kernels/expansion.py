@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.base.compiling import compiled
-from idsvmr.base.progress import WorkContext
 from idsvmr.base.vectors import long_dot
 from idsvmr.kernels import loops
 from idsvmr.kernels.definitions import Kernel

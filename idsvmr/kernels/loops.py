@@ -5,7 +5,7 @@ from types import FunctionType
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import Index, compiled, fused, inner, reduction
 from idsvmr.base.vectors import exp2, long_dot
 from idsvmr.kernels.definitions import KERNELS, NAMES, Kernel, measure_term

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.kernels.definitions import Kernel
 
 Tile = tuple[slice, slice, Floats]  # rows and columns of a kernel matrix, and the values there

@@ -1,5 +1,21 @@
-"""A model over the solver: its `settings` and `rows`, and the `formulations` that make programmes of them.
+"""A model over the solver: its `rows`, and the `formulations` that make programmes of them.
 
 A `Learner` turns one immutable `State` into the next as rows and settings change. Nothing here imports
 scikit-learn or pandas, so that commands start quickly.
 """
+
+from idsvmr.model.change import Change
+from idsvmr.model.formulations import Classification, Formulation, Pair
+from idsvmr.model.learner import Learner, fitted, machine_of
+from idsvmr.model.rows import (
+    LARGEST,
+    Amendment,
+    Batch,
+    as_targets,
+    check_distinct,
+    checked_batch,
+    checked_inputs,
+    checked_labels,
+    checked_weights,
+)
+from idsvmr.model.state import DECISIONS_AT_ONCE, EmptyModelError, State

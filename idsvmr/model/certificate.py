@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.solver import Costs, Terms
 
 _SUM_ROUNDING = 1e-15  # of Σ|θ|

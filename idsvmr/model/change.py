@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.base.arrays import Ints
+from idsvmr.base import Ints
 from idsvmr.model.formulations import Pair
 from idsvmr.model.rows import Amendment, Batch, Rows, checked_batch, checked_inputs
-from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
+from idsvmr.settings import Settings
 
 _NONE = np.empty(0, np.int64)
 

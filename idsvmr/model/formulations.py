@@ -18,10 +18,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.kernels.definitions import KERNELS, Kernel
 from idsvmr.model.rows import Rows
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 from idsvmr.solver import Costs, Terms
 
 Pair = tuple[Any, Any] | None  # names a machine: two labels in sorted order, or None if all rows share one

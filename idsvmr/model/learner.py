@@ -8,12 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.base.progress import Progress, WorkContext
+from idsvmr.base import Progress, WorkContext
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Pair
 from idsvmr.model.rows import Amendment, Batch, with_spare
-from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
+from idsvmr.settings import Settings
 from idsvmr.solver import Machine, Observer, Report, solve
 
 
@@ -123,6 +123,14 @@ class Learner:
 
     def __reduce__(self) -> Any:
         raise TypeError("A Learner is not pickled or copied: keep its state, or make a record of it.")
+
+
+def fitted(settings: Settings, rows: Batch | None, progress: Progress | None = None) -> State:
+    """A fresh fit."""
+    learner = Learner(settings)
+    learner.callback = progress
+    learner.update(add=rows)
+    return learner.state
 
 
 def machine_of(state: State, pair: Pair, context: WorkContext) -> Machine:

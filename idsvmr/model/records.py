@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from idsvmr.model.formulations import FORMULATIONS
 from idsvmr.model.rows import Rows, Store, checked_labels, checked_numbers, checked_weights
-from idsvmr.model.settings import Settings
 from idsvmr.model.state import State
+from idsvmr.settings import Settings
 from idsvmr.solver import Solution
 from idsvmr.storage import ModelFileError, Record
 
@@ -60,12 +60,13 @@ def from_record(record: Record) -> State:
 
 def settings_fields(settings: Settings) -> dict[str, Any]:
     """A dict is saved as pairs, since the keys of JSON are all text."""
-    return {
-        name: [[plain(key), plain(each)] for key, each in value.items()]
-        if isinstance(value, dict)
-        else plain(value)
-        for name, value in vars(settings).items()
-    }
+    return {name: _pairs(each) if isinstance(each, dict) else each for name, each in vars(settings).items()}
+
+
+def _pairs(mapping: dict[Any, float]) -> list[list[Any]]:
+    return [
+        [key.item() if isinstance(key, np.generic) else key, float(each)] for key, each in mapping.items()
+    ]
 
 
 def settings_from(fields: dict[str, Any]) -> Settings:
@@ -77,10 +78,6 @@ def settings_from(fields: dict[str, Any]) -> Settings:
         name: dict(each) if isinstance(each, list) else each for name, each in fields.items()
     }
     return Settings(**given)
-
-
-def plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def _rows(record: Record, settings: Settings) -> Rows:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 
 LARGEST = 1e100  # squares and products of such values still fit a float
 
@@ -18,6 +18,11 @@ class Batch(NamedTuple):
     X: Floats
     y: NDArray[Any]
     weights: ArrayLike | None = None
+
+    def take(self, which: Any) -> "Batch":
+        return Batch(
+            self.X[which], self.y[which], None if self.weights is None else np.asarray(self.weights)[which]
+        )
 
 
 class Amendment(NamedTuple):
@@ -174,13 +179,8 @@ def checked_numbers(values: ArrayLike, name: str) -> Floats:
     if numbers.size and not np.abs(numbers).max() <= LARGEST:
         where = np.argwhere(~(np.abs(numbers) <= LARGEST))[0]
         value = numbers[tuple(where)]
-        what = (
-            "NaN"
-            if np.isnan(value)
-            else "infinity"
-            if np.isinf(value)
-            else f"{value:g}, beyond ±{LARGEST:g},"
-        )
+        names = {"nan": "NaN", "inf": "infinity"}
+        what = names.get(str(abs(value)), f"{value:g}, beyond ±{LARGEST:g},")
         raise ValueError(f"{name} contains {what} in row {where[0]}.")
     return numbers
 

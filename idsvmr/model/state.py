@@ -9,17 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import Progress, WorkContext
-from idsvmr.base.threads import blas_on_one_thread
+from idsvmr.base import Floats, Ints, Progress, WorkContext, blas_on_one_thread
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.dense import DenseSource
 from idsvmr.kernels.expansion import Expansion
 from idsvmr.kernels.source import LEAST_SPAN, KernelSource
 from idsvmr.model import certificate
 from idsvmr.model.formulations import FORMULATIONS, Formulation, Pair, Problem, kernel_of
-from idsvmr.model.rows import Rows, checked_inputs
-from idsvmr.model.settings import Settings
+from idsvmr.model.rows import Batch, Rows, checked_inputs
+from idsvmr.settings import Settings
 from idsvmr.solver import SETS, Solution, states_of
 
 DECISIONS_AT_ONCE = 2**23  # values held while predicting, of which many classes have thousands for a row
@@ -59,6 +57,7 @@ class State:
     X = property(lambda self: self.rows.X)
     y = property(lambda self: self.rows.targets.copy())
     weights = property(lambda self: self.rows.weights.copy())
+    batch = property(lambda self: Batch(self.X, self.y, self.weights))
     next_id = property(lambda self: self.rows.next_id)
     gamma = property(lambda self: self.kernel.gamma)
     classes = property(lambda self: self.formulation.classes)

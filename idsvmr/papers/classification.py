@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from idsvmr.papers import datasets
 from idsvmr.papers.datasets import Dataset
 from idsvmr.papers.methods import METHODS, Method, exact_svm
-from idsvmr.papers.timing import timed
+from idsvmr.papers.running import timed
 
 PLANE = "Glass (2-4)"  # the second and fourth inputs alone
 SETS = ("Glass", PLANE, "Heart", "Spambase", "Iris")

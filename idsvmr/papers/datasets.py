@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.datasets import fetch_openml
 from sklearn.preprocessing import minmax_scale
 
-from idsvmr.base.options import Option, OptionError
+from idsvmr.base import Option, OptionError
 from idsvmr.io.reading import read_table
 
 

@@ -10,12 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.svm import SVC, SVR
 
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import counted
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
-from idsvmr.model.state import State
+from idsvmr.base import Progress, counted
+from idsvmr.model import Batch, Learner, State, fitted
+from idsvmr.settings import Settings
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
@@ -51,7 +48,7 @@ def prepared(rows: TableRows, settings: TableSettings, most: int) -> tuple[Batch
 def demonstrate(batch: Batch, settings: Settings, progress: Progress) -> tuple[list[DemoStep], State]:
     """The steps, and the model that they leave."""
     learner = Learner(settings)  # a first, short run, so that no timing includes compiling or loading
-    for _, updates in _script(learner, _part(batch, slice(_WARM_UP_ROWS))):
+    for _, updates in _script(learner, batch.take(slice(_WARM_UP_ROWS))):
         for update in updates[:2]:
             learner.update(**update)
     learner = Learner(settings)
@@ -78,10 +75,9 @@ def _timed(learner: Learner, name: str, updates: list[dict[str, Any]], batch: Ba
     reports = [learner.update(**update) for update in updates]
     seconds = (time.perf_counter() - start) / len(updates)
     moves = sum((Counter(report.migrations) for report in reports), Counter())
-    state, fresh, probes = learner.state, Learner(learner.state.settings), batch.X[:_COMPARED]
-    fresh.callback = learner.callback
-    fresh.update(add=_part(Batch(state.X, state.y, state.weights), slice(None, None, -1)))
-    distance = float(abs(state.decisions(probes) - fresh.state.decisions(probes)).max())
+    state, probes = learner.state, batch.X[:_COMPARED]
+    fresh = fitted(state.settings, state.batch.take(slice(None, None, -1)), learner.callback)
+    distance = float(abs(state.decisions(probes) - fresh.decisions(probes)).max())
     migrations = {f"{source}>{target}": count for (source, target), count in sorted(moves.items())}
     return DemoStep(name, seconds, state.kkt_violation(learner.callback), distance, migrations)
 
@@ -91,12 +87,8 @@ def _script(learner: Learner, batch: Batch) -> Iterator[tuple[str, list[dict[str
     count, settings = len(batch.y), learner.state.settings
     singles = min(_SINGLES, count // 10)
     first = count - singles
-    yield f"learn {counted(first, 'row')}", [{"add": _part(batch, slice(first))}]
-    yield f"add {singles}, singly", [{"add": _part(batch, slice(i, i + 1))} for i in range(first, count)]
+    yield f"learn {counted(first, 'row')}", [{"add": batch.take(slice(first))}]
+    yield f"add {singles}, singly", [{"add": batch.take(slice(i, i + 1))} for i in range(first, count)]
     leaving = learner.state.ids[: min(singles, len(learner.state.ids) // 2)]
     yield f"forget {len(leaving)}, singly", [{"forget": [row]} for row in leaving]
     yield f"move C to {1.2 * settings.C:g}", [{"settings": replace(settings, C=1.2 * settings.C)}]
-
-
-def _part(batch: Batch, rows: slice) -> Batch:
-    return Batch(*(np.asarray(column)[rows] for column in batch))

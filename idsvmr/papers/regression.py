@@ -18,13 +18,13 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR, NuSVR
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
 from idsvmr.estimators.regression import IncrementalSVR
 from idsvmr.estimators.search.cv import PathSearchCV
 from idsvmr.papers.datasets import Dataset
 from idsvmr.papers.datasets import load as load
-from idsvmr.papers.timing import timed
+from idsvmr.papers.running import timed
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings

@@ -1,17 +1,20 @@
-"""Make an experiment's runs on many cores, and keep each one as soon as it is finished."""
+"""Make an experiment's runs on many cores, time them, and keep each one as soon as it is finished."""
 
+import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
 
 from idsvmr import storage
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
 from idsvmr.papers.datasets import Dataset
 
 Record = dict[Any, Any]
@@ -55,3 +58,17 @@ def is_result(path: Path) -> bool:
     """Whether an experiment wrote this file."""
     with path.open("rb") as file:
         return file.read(20).startswith((b"dataset,model,", b"table,dataset,"))
+
+
+Result = TypeVar("Result")
+
+# Windows counts CPU time in steps of 16 ms, longer than many a run, so there the wall clock stands in.
+_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+
+
+@threadpool_limits.wrap(1)
+def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+    """Work on one thread, and give its CPU time, which other runs on the same machine hardly affect."""
+    with parallel_config("sequential"):  # on a Dask worker, even n_jobs=1 would send work elsewhere
+        start = _clock()
+        return work(*arguments), _clock() - start

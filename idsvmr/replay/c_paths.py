@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.analysis.c_path import c_path
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import Progress
-from idsvmr.model.state import State
+from idsvmr.analysis.c_path import path_of
+from idsvmr.base import Floats, Progress, WorkContext
+from idsvmr.model import State
 from idsvmr.replay.frames import SceneFrame
 
 C_RANGE = 0.01, 1000.0
@@ -30,7 +29,8 @@ def curves_of(state: State, progress: Progress | None = None) -> CPathCurves:
         raise ValueError(f"The C path is drawn for {MOST_ROWS:,} rows at most.")
     (low, high), frame = _range(state), SceneFrame.of(state)
     curves, breakpoints = [], [np.empty(0)]
-    for pair, path in (c_path(state, low, high, progress) if state.solutions else {}).items():
+    for k, pair in enumerate(state.solutions):
+        path = path_of(state, low, high, pair, WorkContext(progress, part=(k, len(state.solutions))).advance)
         # θ is straight between breakpoints, but its share is not, and nor is the axis.
         Cs = np.union1d(path.Cs[:: 1 + len(path.Cs) // _MOST_CORNERS], np.geomspace(low, high, _SAMPLES))
         breakpoints.append(np.log10(path.Cs[1:-1]))

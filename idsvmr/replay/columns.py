@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Ints
-from idsvmr.model.formulations import Pair
+from idsvmr.base import Ints
+from idsvmr.model import Pair
 
 
 class Axis(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.analysis.tracing import Competitor
-from idsvmr.base.progress import Progress
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import State
 from idsvmr.replay.history import HistoryEntry
 from idsvmr.replay.text import sentence
 

@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.base.text import counted
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, Batch
-from idsvmr.model.state import State
-from idsvmr.replay.text import SYMBOLS, rounded, sentence
+from idsvmr.base import counted, rounded
+from idsvmr.model import Amendment, Batch, Learner, State
+from idsvmr.replay.text import SYMBOLS, sentence
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.model import Batch, fitted
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import add
 from idsvmr.replay.scene import Scene
+from idsvmr.settings import Settings
 
 LINE = Columns((Axis("x"),), Axis("y"))
 PLANE = Columns((Axis("x₁", high=2.0), Axis("x₂")), Axis("y"))  # 2 by 1, to fill a wide window
@@ -68,7 +68,7 @@ class Example(NamedTuple):
 
     def scene(self) -> Scene:
         rows = self.draw(np.random.default_rng(1), self.size) if self.draw else None
-        return Scene.fitted(self.title, self.columns, self.settings, rows)
+        return Scene(self.title, self.columns, fitted(self.settings, rows))
 
 
 EXAMPLES = {
@@ -84,7 +84,7 @@ EXAMPLES = {
 
 def welcome() -> Scene:
     """What the window opens on: an example with one edit to play."""
-    scene = Scene.fitted("Sine", LINE, regression(gamma=40.0), gapped_sine())
+    scene = Scene("Sine", LINE, fitted(regression(gamma=40.0), gapped_sine()))
     scene.perform(OUTLIER)
     return scene
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from idsvmr import storage
 from idsvmr.analysis.tracing import Event
-from idsvmr.base import plots
-from idsvmr.base.text import spreadsheet_text
+from idsvmr.base import plots, spreadsheet_text
 from idsvmr.replay.frames import CANDIDATE, SceneFrame
 from idsvmr.replay.projections import Extent, Shapes, projection_for
 from idsvmr.replay.scene import Scene

@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, WorkContext
+from idsvmr.base.vectors import between
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.dense import DenseSource
-from idsvmr.model.formulations import Pair
-from idsvmr.replay.frames import SceneFrame, mix, split_change
+from idsvmr.model import Pair
+from idsvmr.replay.frames import SceneFrame, split_change
 
 Values = dict[Pair, Floats]  # g on the grid, for each machine
 
@@ -33,7 +33,7 @@ class Field:
             return self._at_end(frame)
         start, end, share = frame.between
         first, last = self._at_end(start), self._at_end(end)
-        return {pair: mix(first[pair], last[pair], share) for pair in first}
+        return {pair: between(first[pair], last[pair], share) for pair in first}
 
     def _evaluate(self, frame: SceneFrame) -> Values:
         values = {pair: self._machine(frame, pair) for pair in frame.machines}
@@ -65,7 +65,7 @@ def _expansion(kernel: Kernel, centres: Floats, theta: Floats, axes: tuple[Float
     if not kernel.definition.polynomial:
         return _at_every_point(kernel, centres, theta, axes)
     nodes = chebyshev.chebpts1(kernel.degree + 1)  # as many values along each axis determine a polynomial
-    node_axes = [mix(axis[0], axis[-1], (nodes + 1) / 2) for axis in axes]
+    node_axes = [np.interp(nodes, (-1, 1), axis[[0, -1]]) for axis in axes]
     values = _at_every_point(kernel, centres, theta, node_axes)
     inverse = np.linalg.inv(chebyshev.chebvander(nodes, kernel.degree))
     spread = [chebyshev.chebvander(np.linspace(-1, 1, len(axis)), kernel.degree) @ inverse for axis in axes]

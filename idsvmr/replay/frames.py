@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
+from idsvmr.base.vectors import between
 from idsvmr.kernels.definitions import Kernel
-from idsvmr.model.formulations import Pair
-from idsvmr.model.state import State
+from idsvmr.model import Pair, State
 from idsvmr.replay.presentation import PRESENTATIONS, Presentation
 from idsvmr.solver import states_of
 
@@ -35,7 +35,9 @@ class MachineFrame(NamedTuple):
         if end is self:
             return self
         moving = ("y", "theta", "h", "limit", "intercept")
-        return end._replace(**{name: mix(getattr(self, name), getattr(end, name), share) for name in moving})
+        return end._replace(
+            **{name: between(getattr(self, name), getattr(end, name), share) for name in moving}
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,9 @@ class SceneFrame:
             return self
         return replace(
             end,
-            y=mix(self.y, end.y, share) if self.presentation.targets_move else end.y,
-            C=mix(self.C, end.C, share),
-            epsilon=mix(self.epsilon, end.epsilon, share),
+            y=between(self.y, end.y, share) if self.presentation.targets_move else end.y,
+            C=between(self.C, end.C, share),
+            epsilon=between(self.epsilon, end.epsilon, share),
             machines={pair: each.toward(end.machines[pair], share) for pair, each in self.machines.items()},
             between=(self, end, share),
         )
@@ -108,10 +110,6 @@ class Overlay(NamedTuple):
 
     name: str
     frame: SceneFrame
-
-
-def mix(start: Any, end: Any, share: float | Floats) -> Any:
-    return start if start is end else start + share * (end - start)
 
 
 def split_change(theta: Floats, C: float, known: Floats, known_C: float) -> tuple[float, Floats]:

@@ -9,10 +9,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from idsvmr.analysis.tracing import Event, Trace, traced
-from idsvmr.base.progress import Progress
-from idsvmr.model.formulations import Pair
-from idsvmr.model.learner import Learner
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import Learner, Pair, State
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit
 from idsvmr.replay.frames import SceneFrame

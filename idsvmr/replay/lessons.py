@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import default_rng
 
-from idsvmr.base.text import counted
-from idsvmr.model.rows import Batch
+from idsvmr.base import counted
+from idsvmr.model import Batch
 from idsvmr.replay import examples
 from idsvmr.replay.edits import Edit, add, forget, retune
 from idsvmr.replay.examples import CLASSES, LINE, classification, regression

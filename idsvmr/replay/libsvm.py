@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.progress import Progress
-from idsvmr.model.formulations import Pair
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import Pair, State
 from idsvmr.replay.frames import MachineFrame, SceneFrame
 
 MOST_ROWS = 5_000  # LIBSVM cannot be interrupted, so it is given only what it solves in seconds

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.model import Batch, fitted
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit
 from idsvmr.replay.frames import Overlay, SceneFrame
 from idsvmr.replay.playback import EDIT_SECONDS
 from idsvmr.replay.scene import Scene
+from idsvmr.settings import Settings
 
 
 class Page(NamedTuple):
@@ -31,7 +31,7 @@ class Lesson:
 
     @classmethod
     def on(cls, columns: Columns, settings: Settings, rows: Batch) -> "Lesson":
-        return cls(Scene.fitted("", columns, settings, rows))
+        return cls(Scene("", columns, fitted(settings, rows)))
 
     def page(
         self,

@@ -8,7 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.fields import Field, Values
 from idsvmr.replay.frames import SceneFrame

@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.progress import Progress
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
-from idsvmr.model.state import State
+from idsvmr.base import Progress
+from idsvmr.model import Batch, Learner, State
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.edits import Edit, add
 from idsvmr.replay.frames import SceneFrame
@@ -41,21 +38,6 @@ class Scene:
     def __post_init__(self) -> None:
         self.first_frame = SceneFrame.of(self.start)
         self._totals = [_Totals()]  # after 0, 1, 2... entries
-
-    @classmethod
-    def fitted(
-        cls,
-        title: str,
-        columns: Columns,
-        settings: Settings,
-        rows: Batch | None,
-        progress: Progress | None = None,
-    ) -> "Scene":
-        learner = Learner(settings)
-        learner.callback = progress
-        if rows is not None:
-            learner.update(add=rows)
-        return cls(title, columns, learner.state)
 
     @property
     def state(self) -> State:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
+from idsvmr.model import Batch, checked_batch
 from idsvmr.model.records import from_record, to_record
-from idsvmr.model.rows import Batch, checked_batch
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import Edit
 from idsvmr.replay.scene import Scene

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.model.rows import Batch
-from idsvmr.model.state import State
+from idsvmr.model import Batch, State
 from idsvmr.replay.history import HistoryEntry
 from idsvmr.replay.scene import Scene
 
@@ -25,7 +24,7 @@ def script_of(scene: Scene) -> str:
         f"model = {estimator}({_keywords(start.settings.parameters)})",
     ]
     if len(start.ids):
-        lines.append(_learning(Batch(start.X, start.y, start.weights)))
+        lines.append(_learning(start.batch))
     for entry in scene.in_force:
         lines += _calls(entry, start)
     if len(scene.state.ids):

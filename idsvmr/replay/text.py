@@ -1,5 +1,6 @@
 """Numbers, frames and rows as text."""
 
+from idsvmr.base import rounded
 from idsvmr.replay.columns import Columns
 from idsvmr.replay.frames import SET_NAMES, SceneFrame
 
@@ -7,18 +8,9 @@ SYMBOLS = {"epsilon": "ε", "gamma": "γ"}  # of settings; the others go by thei
 _MOST_INPUTS = _MOST_PAIRS = 6  # lines in a tooltip
 
 
-def rounded(number: float, digits: int = 3) -> str:
-    """To this many significant digits, with no exponent for numbers such as 1000."""
-    return f"{float(f'{number:.{digits}g}') + 0.0:.12g}"
-
-
 def sentence(text: str) -> str:
     """Begin with a capital, unless with a symbol such as ε."""
     return text[:1].upper() + text[1:] if text[:1].isascii() else text
-
-
-def shortened(name: str, length: int) -> str:
-    return name if len(name) <= length else name[: length - 1] + "…"
 
 
 def readout(frame: SceneFrame) -> str:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.analysis import tracing
-from idsvmr.base.arrays import Floats
-from idsvmr.model.formulations import Pair
-from idsvmr.model.state import State
+from idsvmr.base import Floats
+from idsvmr.model import Pair, State
 from idsvmr.replay.frames import CANDIDATE, MachineFrame, SceneFrame, split_change
 from idsvmr.solver import ERROR, OTHER, SETS
 

@@ -13,13 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, Batch
-from idsvmr.model.settings import Settings
-from idsvmr.model.state import State
+from idsvmr.base import Floats, Ints
+from idsvmr.model import Amendment, Batch, Learner, State
 from idsvmr.selection.metrics import ErrorMeasure, Metric, roc_auc
 from idsvmr.selection.walk import Walk
+from idsvmr.settings import Settings
 from idsvmr.solver import PrecisionError
 
 Split = tuple[Ints, Ints]  # the indices of the training rows and of the test rows

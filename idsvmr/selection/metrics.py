@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 
 Targets = NDArray[Any]  # numbers or labels
 Metric = Callable[[Targets, Targets, Floats], Floats]

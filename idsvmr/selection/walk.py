@@ -7,12 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import WorkContext
-from idsvmr.model.formulations import Formulation, Pair
-from idsvmr.model.learner import machine_of
-from idsvmr.model.rows import checked_inputs
-from idsvmr.model.state import DECISIONS_AT_ONCE, State
+from idsvmr.base import Floats, WorkContext
+from idsvmr.model import DECISIONS_AT_ONCE, Formulation, Pair, State, checked_inputs, machine_of
 from idsvmr.solver import ERROR, Solutions, states_of, sweep
 
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base.options import Option
-from idsvmr.io.table import Table, TableError, folded, shown
+from idsvmr.base import Option, folded, shown
+from idsvmr.io.table import Table, TableError
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.schema import Schema

@@ -26,9 +26,3 @@ from idsvmr.solver.reporting import Observer, PathStep, Report, RoundEnd, RoundS
 from idsvmr.solver.rounds import solve
 from idsvmr.solver.sweeping import Solutions, sweep
 from idsvmr.solver.tolerances import PrecisionError, Slack
-
-__all__ = [
-    "ERROR", "OTHER", "SETS", "SUPPORT", "Costs", "Machine", "Observer", "PathStep", "PrecisionError",
-    "Report", "RoundEnd", "RoundStart", "Slack", "Solution", "Solutions", "Terms", "freedom",
-    "left_out_values", "limits", "snapped", "solve", "states_of", "sweep",
-]  # fmt: skip

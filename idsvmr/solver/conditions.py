@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import Index, compiled, inner, reduction, shared
 from idsvmr.base.vectors import between, rank, unrank
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import compiled, fused, inner, reduction
 from idsvmr.base.vectors import add_multiple, dot
 from idsvmr.solver.tolerances import RIDGE

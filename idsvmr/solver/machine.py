@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.base.compiling import compiled
-from idsvmr.base.progress import WorkContext
 from idsvmr.kernels.columns import ColumnCache
 from idsvmr.kernels.source import KernelSource
 from idsvmr.solver.conditions import Costs, Offset, Scan, Variables, is_free, list_allowed_shifts, scan_rows

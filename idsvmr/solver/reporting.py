@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.solver.conditions import SETS, Costs
 from idsvmr.solver.machine import Solution
 from idsvmr.solver.tolerances import Slack

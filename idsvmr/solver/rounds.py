@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.solver.conditions import Costs, Offset, Scan
 from idsvmr.solver.machine import Machine, Solution
 from idsvmr.solver.path.boundary import Move, measure_distances

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.base.compiling import compiled, inner
-from idsvmr.base.progress import WorkContext
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.kernels.dense import DenseSource
 from idsvmr.solver.conditions import Costs, Offset, Variables, middle, shared_shifts, with_solution

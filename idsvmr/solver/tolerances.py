@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.base.compiling import compiled
 from idsvmr.solver.conditions import Costs, Scan, bounds, freedom, snapped
 

@@ -8,10 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.text import number_text
+from idsvmr.base import Floats, number_text, shown
 from idsvmr.io import dates
-from idsvmr.io.table import Kind, Table, TableError, shown
+from idsvmr.io.table import Kind, Table, TableError
 from idsvmr.tables.rows import Column, Labels, recoded
 
 Data: TypeAlias = Table | pd.DataFrame | Mapping[str, Any]

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from idsvmr.base.options import Option, one_or_many
-from idsvmr.io.table import TableError, folded, shown, tidied
+from idsvmr.base import Option, folded, one_or_many, shown
+from idsvmr.io.table import TableError, tidied
 from idsvmr.tables.conversion import cells_of
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, find, place

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection
-from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple, Self
 
@@ -11,17 +10,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from idsvmr import storage
-from idsvmr.analysis.leave_one_out import loo_predict
-from idsvmr.analysis.tracing import Trace, traced
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.options import Option
-from idsvmr.base.progress import Progress
-from idsvmr.io.table import OTHER_COLUMNS, Kind, TableError, folded, shown
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import check_distinct, checked_weights
-from idsvmr.model.settings import Settings
-from idsvmr.model.state import EmptyModelError, State
-from idsvmr.solver import Report
+from idsvmr.analysis.facade import LearnerFacade
+from idsvmr.base import Floats, Ints, Option, folded, shown
+from idsvmr.io.table import OTHER_COLUMNS, Kind, TableError
+from idsvmr.model import EmptyModelError, Learner, State, check_distinct, checked_weights
+from idsvmr.settings import Settings
 from idsvmr.tables import matching, records
 from idsvmr.tables.conversion import Data
 from idsvmr.tables.encoding.encoder import Encoder
@@ -43,7 +36,7 @@ class BatchOutcome(NamedTuple):
     too_old: int = 0  #: by their keys, older than the window
 
 
-class TableModel:
+class TableModel(LearnerFacade):
     """A support vector machine that keeps to a table's own columns and units.
 
     The keywords are those of `TableSettings`. A table is what `read_table` gives, a DataFrame, or a dict of
@@ -117,21 +110,6 @@ class TableModel:
         current = self.table_state
         return current.state.scores(current.encode(data), self._learner.callback)
 
-    def loo_predict(self) -> NDArray[Any]:
-        """For each row held, the prediction of the model without it. Ranges and labels stay as they are."""
-        return loo_predict(self.state, self._learner.callback)
-
-    def kkt_violation(self) -> float:
-        return self.state.kkt_violation(self._learner.callback)
-
-    def progress(self, callback: Progress) -> AbstractContextManager[None]:
-        """Have long calls report to ``callback(stage, share)``. To cancel one, raise from the callback."""
-        return self._learner.progress(callback)
-
-    def trace(self) -> AbstractContextManager[Trace]:
-        """Record every migration of the calls made within ``with``, as the estimators do."""
-        return traced(self._learner)
-
     def ids_where(self, name: str, value: Any) -> Ints:
         """The ids of the rows with this value, or any of these, in a column that is learned from or kept."""
         current = self.table_state
@@ -201,14 +179,6 @@ class TableModel:
         return self.table_state.state
 
     @property
-    def ids_(self) -> Ints:
-        return self.state.ids
-
-    @property
-    def sets_(self) -> NDArray[np.str_]:
-        return self.state.sets
-
-    @property
     def theta_(self) -> Floats:
         """Each row's coefficient, on the scale of C. Among several classes, its largest in any pair."""
         settings, rows, _, state = self.table_state
@@ -224,31 +194,12 @@ class TableModel:
         return self.state.classes
 
     @property
-    def tolerance_(self) -> float:
-        return self.state.tolerance
-
-    @property
-    def report_(self) -> Report:
-        return self._learner.report
-
-    @property
     def notes_(self) -> list[str]:
         """Sentences on the columns and values that are left out."""
         return self.encoder.notes
 
-    def save(self, path: storage.FilePath) -> None:
-        """Write a file for `idsvmr.load` and the command line. It contains the rows held."""
-        storage.write(path, self.to_record())
-
-    def dumps(self) -> bytes:
-        return storage.dumps(self.to_record())
-
     def to_record(self) -> storage.Record:
         return records.to_record(self.table_state)
-
-    @classmethod
-    def loads(cls, data: bytes) -> Self:
-        return cls.from_record(storage.loads(data))
 
     @classmethod
     def from_record(cls, record: storage.Record) -> Self:
@@ -262,11 +213,11 @@ class TableModel:
         return model
 
     def __getstate__(self) -> Any:
-        return self.dumps() if self._table_state else asdict(self.settings)
+        return storage.dumps(self.to_record()) if self._table_state else asdict(self.settings)
 
     def __setstate__(self, saved: Any) -> None:
         if isinstance(saved, bytes):
-            model = self.loads(saved)
+            model = self.from_record(storage.loads(saved))
         else:  # in a pickle of format 1, None stands for any default
             model = type(self)(**{name: value for name, value in saved.items() if value is not None})
         vars(self).update(vars(model))
@@ -274,6 +225,9 @@ class TableModel:
     def __repr__(self) -> str:
         changed = (f"{name}={each!r}" for name, each in vars(self.settings).items() if each != DEFAULTS[name])
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def _fitted_state(self) -> State:
+        return self.state
 
     def _empty(self, data: Data | TableRows) -> TableState:
         schema = Schema.of(data) if isinstance(data, TableRows) else Schema.infer(data, self.settings)

@@ -9,10 +9,8 @@ from typing import Any, get_args
 import numpy as np
 
 from idsvmr.io.table import Kind
-from idsvmr.model import records
+from idsvmr.model import LARGEST, State, checked_weights, records
 from idsvmr.model.records import require
-from idsvmr.model.rows import LARGEST, checked_weights
-from idsvmr.model.state import State
 from idsvmr.storage import ModelFileError, Record
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import Column, TableRows
@@ -33,7 +31,7 @@ def to_record(fitted: TableState) -> Record:
             column._asdict() | {"labels": labels}
             for column, labels in zip(rows.columns, rows.labels, strict=True)
         ],
-        "settings": {name: records.plain(getattr(settings, name)) for name in _OWN_SETTINGS},
+        "settings": {name: getattr(settings, name) for name in _OWN_SETTINGS},
     }
     arrays = {"cells": rows.cells, "row_weights": rows.weights}
     return Record(KIND, record.fields | {"table": table}, record.arrays | arrays)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.io.table import Kind
 from idsvmr.tables.settings import Task
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from idsvmr.base.options import Message, Option, one_or_many
-from idsvmr.io.table import Table, TableError, folded, shown
-from idsvmr.model.rows import LARGEST, checked_weights
+from idsvmr.base import Message, Option, folded, one_or_many, shown
+from idsvmr.io.table import Table, TableError
+from idsvmr.model import LARGEST, checked_weights
 from idsvmr.tables.conversion import Data, cells_of, columns_of, kind_of
 from idsvmr.tables.rows import Column, Labels, TableRows
 from idsvmr.tables.settings import TableSettings, Task

@@ -5,11 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import label_text
-from idsvmr.model.learner import Learner
-from idsvmr.model.state import State
+from idsvmr.base import Floats, Progress, label_text
+from idsvmr.model import Learner, State
 from idsvmr.selection.metrics import RMSE
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.state import TableState

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from idsvmr.base.declaring import declarations, setting
-from idsvmr.base.options import Option, OptionError, one_or_many
-from idsvmr.model.settings import TASKS, CheckedSettings
+from idsvmr.base import Option, OptionError, declarations, one_or_many, setting
+from idsvmr.settings import TASKS, CheckedSettings
 
 Task = Literal["regression", "classification"]
 
@@ -47,6 +46,7 @@ class TableSettings(CheckedSettings):
             object.__setattr__(self, role, str(names[0]) if names else None)
         ranges = {str(name): (float(low), float(high)) for name, (low, high) in self.ranges.items()}
         object.__setattr__(self, "ranges", ranges)
+        object.__setattr__(self, "scale", bool(self.scale))
         for name, (low, high) in ranges.items():
             if not 0 < high - low < math.inf:
                 raise ValueError(f"the range of {name!r} must run from a lower number to a higher one")

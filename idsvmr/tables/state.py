@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.base.plots import SETS
 from idsvmr.kernels.definitions import Kernel
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, checked_weights
-from idsvmr.model.state import State
+from idsvmr.model import Amendment, Learner, State, checked_weights
 from idsvmr.tables.conversion import Data, columns_of, kind_of
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows

@@ -14,9 +14,7 @@ from sklearn.svm import SVR, NuSVR
 from sklearn.utils.validation import has_fit_parameter
 
 from idsvmr import storage
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import counted
+from idsvmr.base import Floats, Progress, counted
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
 from idsvmr.kernels.definitions import KERNELS
 from idsvmr.selection.metrics import RMSE

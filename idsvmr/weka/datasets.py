@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from idsvmr.base.text import number_text
-from idsvmr.io.table import Table, shown
+from idsvmr.base import number_text, shown
+from idsvmr.io.table import Table
 from idsvmr.tables.schema import Schema, is_identifier
 from idsvmr.tables.settings import TableSettings
 

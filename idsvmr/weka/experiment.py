@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
 from idsvmr.io.table import Table
 from idsvmr.tables.settings import Task
 from idsvmr.weka import datasets, java

@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
 
-from idsvmr.base.options import OptionError
+from idsvmr.base import OptionError
 
 FLAGS = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # older Javas neither know nor need the next two

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option
 from idsvmr.tables.settings import Task
 from idsvmr.weka.java import WekaError, message_of
 

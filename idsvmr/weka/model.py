@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.declaring import declarations
-from idsvmr.base.progress import Progress
+from idsvmr.base import Floats, Progress, declarations
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
 from idsvmr.weka.header import Header

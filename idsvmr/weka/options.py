@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from idsvmr.base.options import Option, worded
+from idsvmr.base import Option, worded
 
 _LACKING = "\0"  # marks an option that the learner does not have
 _ADVICE_WITH_LACKING = re.compile(rf"(; |, or )(?:(?!; |, or ).)*{_LACKING}.*?(?=\.?$)")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import WekaModel
 from idsvmr.weka.options import in_weka_terms

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from idsvmr.base import rounded
 from idsvmr.weka.options import in_weka_terms, spelled
 
 
@@ -30,10 +31,7 @@ def settings_line(settings: Mapping[str, Any], tuned: bool) -> str:
     >>> settings_line({"C": 2.0, "kernel": "rbf", "gamma": 2 / 3}, tuned=True)
     'C = 2, kernel = rbf, gamma = 0.6667 (tuned by cross-validation)'
     """
-    parts = (f"{spelled(name)} = {_text(value)}" for name, value in settings.items())
+    parts = (
+        f"{spelled(name)} = {it if isinstance(it, str) else rounded(it, 4)}" for name, it in settings.items()
+    )
     return ", ".join(parts) + " (tuned by cross-validation)" * tuned
-
-
-def _text(value: Any) -> str:
-    """Four significant digits, without an exponent for numbers such as 10000."""
-    return value if isinstance(value, str) else f"{float(f'{value:.4g}'):g}"

@@ -10,10 +10,8 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, Progress, counted
 from idsvmr.base.plots import SETS
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import counted
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import TableRows
 from idsvmr.weka.header import Header

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.model import Batch, Learner
+from idsvmr.settings import Settings
 from tests.support.sources import SOURCES
 
 

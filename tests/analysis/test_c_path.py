@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.base import clone
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.analysis.c_path import c_path, result
+from idsvmr.analysis.c_path import path_of, result
 from idsvmr.solver.path import follower
 from tests.analysis.plain import hard_case
 from tests.support import sources
@@ -19,7 +19,8 @@ from tests.support.tasks import REGRESSION, THREE_CLASSES
 
 def assert_exact(model, rows, low, high, fits=3):
     """Every breakpoint is certified, and so is the straight line to the next: none is missing."""
-    paths = c_path(model._fitted_state(), low, high)
+    state = model._fitted_state()
+    paths = {pair: path_of(state, low, high, pair) for pair in state.solutions}
     for index, path in enumerate(paths.values()):
         assert (path.Cs[0], path.Cs[-1]) == (low, high)
         assert (np.diff(path.Cs) >= 0).all()

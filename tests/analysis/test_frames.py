@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from idsvmr.analysis.tracing import traced
-from idsvmr.model.rows import Amendment
+from idsvmr.model import Amendment
 from tests.analysis.plain import assert_optimal, fitted, kkt_faults, margins, sample
 
 TASKS = ("regression", "classification")

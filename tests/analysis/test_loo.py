@@ -12,7 +12,7 @@ from sklearn.svm import SVR
 
 from idsvmr import IncrementalSVC, IncrementalSVR
 from idsvmr.analysis.leave_one_out import loo_decisions
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import WorkContext
 from idsvmr.solver.removal import batches, unlearning
 from tests.analysis.plain import hard_case
 from tests.support import sources

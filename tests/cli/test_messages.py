@@ -10,7 +10,7 @@ from tests.tables.test_messages import UNTIDY
 # Declares a setting in the source as it is imported, then runs a command and prints Weka's summary.
 NEW_SETTING = """
 import importlib.util, sys
-spec = importlib.util.find_spec("idsvmr.model.settings")
+spec = importlib.util.find_spec("idsvmr.settings")
 source, line = spec.loader.get_source(spec.name), "    epsilon: float ="
 sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
 exec(source.replace(line, "    slope: float = setting(0.25, 'New.', _POSITIVE)\\n" + line), vars(module))

@@ -29,7 +29,7 @@ from sklearn.svm import SVR
 
 from idsvmr import IncrementalSVC, IncrementalSVR, PathSearchCV
 from idsvmr.estimators.base import IncrementalSVM
-from idsvmr.model.learner import Learner
+from idsvmr.model import Learner
 from idsvmr.selection.walk import Walk
 from idsvmr.solver import PrecisionError
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from idsvmr.base.options import Message, Option, OptionError
+from idsvmr.base import Message, Option, OptionError
 from idsvmr.cli import run
 from idsvmr.replay.edits import Edit
 from idsvmr.replay.examples import EXAMPLES

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from idsvmr.base.options import Option
+from idsvmr.base import Option
 from idsvmr.io.reading import TableError
 
 CLEAN = """town,day,size,price

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import WorkContext
 from idsvmr.kernels import dense, loops
 from idsvmr.kernels.definitions import NAMES, Kernel
 from idsvmr.kernels.dense import DenseSource

@@ -11,14 +11,13 @@ from numpy.testing import assert_allclose
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import OneClassSVM
 
+from idsvmr import settings
 from idsvmr.analysis.leave_one_out import loo_predict
 from idsvmr.analysis.tracing import traced
-from idsvmr.model import formulations, records, settings
+from idsvmr.model import Amendment, Batch, Learner, formulations, records
 from idsvmr.model.formulations import Problem, Regression
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Amendment, Batch
-from idsvmr.model.settings import Settings
 from idsvmr.selection.walk import Walk
+from idsvmr.settings import Settings
 from idsvmr.solver import Costs, Terms
 from tests.support import sources
 

@@ -8,11 +8,11 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 from idsvmr import IncrementalSVR
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.model import Batch
 from idsvmr.selection.engine import FoldTask, WarmStarter, error_curve, stratified_splits
 from idsvmr.selection.metrics import RMSE
 from idsvmr.selection.walk import Walk
+from idsvmr.settings import Settings
 from idsvmr.solver import PrecisionError
 from tests.support.processes import python
 

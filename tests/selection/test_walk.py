@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.model import Batch, Learner
 from idsvmr.selection.walk import Walk
+from idsvmr.settings import Settings
 from idsvmr.solver import sweeping
 
 

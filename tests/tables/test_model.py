@@ -89,7 +89,7 @@ def test_after_any_calls_it_predicts_what_a_fresh_fit_would(task, seed):
             settings["C"] = random.uniform(0.5, 10)
             model.retune(C=settings["C"])
         else:
-            model = TableModel.loads(model.dumps())
+            model = pickle.loads(pickle.dumps(model))
         assert model.ids_.tolist() == held.index.tolist()
         assert model.kkt_violation() <= model.tolerance_
         assert_same(
@@ -146,7 +146,7 @@ def test_degenerate_tables_get_an_answer(data, expected):
 def test_it_can_start_empty_and_be_emptied(task):
     frame = table(30, 0, task).convert_dtypes()  # in pandas 2, an empty column of text would have no kind
     model = TableModel().partial_fit(frame[:0]).partial_fit(frame)
-    model = TableModel.loads(model.forget(model.ids_).dumps())
+    model = pickle.loads(pickle.dumps(model.forget(model.ids_)))
     with pytest.raises(ValueError, match="no rows"):
         model.predict(frame)
     assert model.partial_fit(frame).ids_[0] == 30
@@ -166,7 +166,7 @@ def test_a_failed_or_cancelled_call_changes_nothing():
         raise KeyboardInterrupt
 
     model = TableModel().fit(table(50))
-    saved, snapshot = model.dumps(), copy.copy(model)
+    saved, snapshot = pickle.dumps(model), copy.copy(model)
     for call in (
         lambda: model.partial_fit(table(5).drop(columns="noise")),
         lambda: model.partial_fit(table(2), sample_weight=[1, -1]),
@@ -181,8 +181,8 @@ def test_a_failed_or_cancelled_call_changes_nothing():
             call()
     with pytest.raises(KeyboardInterrupt), model.progress(cancel):
         model.partial_fit(table(500, 1))
-    assert model.dumps() == saved
-    assert snapshot.forget([0]).dumps() != model.dumps() == saved
+    assert pickle.dumps(model) == saved
+    assert pickle.dumps(snapshot.forget([0])) != pickle.dumps(model) == saved
 
 
 def test_a_key_skips_unchanged_rows_and_replaces_changed_ones():
@@ -262,7 +262,7 @@ def test_a_forgotten_row_leaves_no_trace_in_a_file_or_a_pickle(task, tmp_path):
     )
     model = TableModel(keep="who").fit(pd.concat([marked, frame]))
     markers = (b"MARK", b"77.125", struct.pack("<d", 77.125), struct.pack("<d", 777.125))
-    assert sum(marker in model.dumps() for marker in markers) >= 2
+    assert sum(marker in pickle.dumps(model) for marker in markers) >= 2
     model.forget(model.ids_where("who", "MARK")).save(tmp_path / "m")
     for data in ((tmp_path / "m").read_bytes(), pickle.dumps(model)):
         assert not any(marker in data for marker in markers)
@@ -290,7 +290,7 @@ def test_a_stream_of_new_labels_does_not_pile_them_up():
     ],
 )
 def test_a_record_that_contradicts_itself_is_refused(spoil):
-    record = storage.loads(TableModel().fit(table(20)).dumps())
+    record = storage.loads(storage.dumps(TableModel().fit(table(20)).to_record()))
     spoil(record.fields["table"], record.arrays)
     with pytest.raises(ModelFileError, match="damaged"):
         TableModel.from_record(Record(record.kind, record.fields, record.arrays))
@@ -345,5 +345,5 @@ def test_a_key_of_dates_matches_the_same_days_in_a_file(unit):
 
 def test_class_weights_reach_labels_that_were_not_given_as_text():
     frame = table(40).assign(y=np.arange(40) % 3 == 0)
-    weighted = TableModel.loads(TableModel(class_weight={True: 5}).fit(frame).dumps())
+    weighted = pickle.loads(pickle.dumps(TableModel(class_weight={True: 5}).fit(frame)))
     assert_same(weighted, TableModel().fit(frame, sample_weight=1 + 4 * frame.y), frame)

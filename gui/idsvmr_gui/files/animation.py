@@ -13,7 +13,7 @@ from PySide6.QtGui import QFont, QFontDatabase, QImage
 from PySide6.QtWidgets import QApplication
 
 from idsvmr import storage
-from idsvmr.base.progress import Progress
+from idsvmr.base import Progress
 from idsvmr.replay import c_paths
 from idsvmr.replay.pages import Lesson
 from idsvmr.replay.playback import EDIT_SECONDS, Playback

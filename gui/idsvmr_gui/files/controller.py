@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
 
 from idsvmr import storage
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import printable
+from idsvmr.base import Progress, printable
 from idsvmr.io.reading import read_table
 from idsvmr.io.table import Table
 from idsvmr.replay import exports, scene_files

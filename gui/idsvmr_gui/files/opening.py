@@ -8,23 +8,18 @@ from typing import Any
 import numpy as np
 
 from idsvmr import load, storage
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import Progress
-from idsvmr.base.text import counted, number_text, printable
+from idsvmr.base import Floats, Progress, counted, number_text, printable
 from idsvmr.io.table import Table
 from idsvmr.kernels.definitions import KERNELS
-from idsvmr.model.change import Change
-from idsvmr.model.learner import Learner
+from idsvmr.model import Amendment, Batch, Change, Learner, State, fitted
 from idsvmr.model.records import from_record
-from idsvmr.model.rows import Amendment, Batch
-from idsvmr.model.settings import Settings
-from idsvmr.model.state import State
 from idsvmr.replay import scene_files
 from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.edits import retune
 from idsvmr.replay.examples import welcome
 from idsvmr.replay.pages import Lesson
 from idsvmr.replay.scene import Scene
+from idsvmr.settings import Settings
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
 from idsvmr.tables.settings import TableSettings
@@ -42,22 +37,18 @@ def from_table(title: str, table: Table, settings: TableSettings, streamed: bool
     if not rows.weights.any():
         raise ValueError("the file has no row with a target and a weight, so there is nothing to learn")
     encoder = Encoder.fit(rows, settings)
-    X, y, weights = encoder.inputs(rows), _scaled(rows.y, encoder), encoder.weights(rows)
-    batch, stream = Batch(X, y, weights), None
+    batch, stream = encoder.batch(rows, scale_targets=True), None
     columns = _columns(_encoded_columns(encoder), batch, encoder.classifies)
     solver = replace(encoder.solver_settings(settings), C=settings.C, epsilon=settings.epsilon)
     solver = _with_fixed_gamma(solver, batch)
     if streamed:
         solver = replace(solver, window=settings.window or STREAM_WINDOW)
-        batch, stream = Batch(X[:1], y[:1], weights[:1]), Batch(X[1:], y[1:], weights[1:])
+        batch, stream = batch.take(slice(1)), batch.take(slice(1, None))
     notes = tuple(encoder.notes)
     if skipped := len(every) - len(rows):
         notes += (f"Left out {counted(skipped, 'row')} with no target.",)
 
-    def learn(progress: Progress) -> Scene:
-        return replace(Scene.fitted(title, columns, solver, batch, progress), stream=stream, notes=notes)
-
-    return learn
+    return lambda progress: Scene(title, columns, fitted(solver, batch, progress), stream, notes)
 
 
 def from_saved(path: Path, progress: Progress) -> Scene:
@@ -75,7 +66,7 @@ def from_saved(path: Path, progress: Progress) -> Scene:
     state = _restated(state, encoder, progress)
     names = getattr(model, "feature_names_in_", [f"x{k + 1}" for k in range(state.rows.width)])
     axes = _encoded_columns(encoder) if encoder else [*map(Axis, names), Axis("y")]
-    columns = _columns(axes, Batch(state.X, state.y, state.weights), state.formulation.has_labels)
+    columns = _columns(axes, state.batch, state.formulation.has_labels)
     return Scene(path.name, columns, state)
 
 
@@ -94,7 +85,7 @@ def _with_fixed_gamma(settings: Settings, rows: Batch) -> Settings:
     # The present kernel may have no γ, but the user can go on to choose one that has.
     with_gamma = next(name for name, kernel in KERNELS.items() if "gamma" in kernel.settings)
     empty = State.empty(replace(settings, kernel=with_gamma, window=None))
-    unsolved = Change.of(empty, empty.settings, None, None, None, rows).after
+    unsolved = Change.of(empty, empty.settings, add=rows).after
     return replace(settings, gamma=unsolved.gamma)
 
 
@@ -102,17 +93,13 @@ def _restated(state: State, encoder: Encoder | None, progress: Progress) -> Stat
     """The same model with γ fixed and its target scaled, so that C and ε read as on the command line."""
     learner, settings = Learner.of(state), state.settings
     learner.callback = progress
-    learner.update(_with_fixed_gamma(settings, Batch(state.X, state.y, state.weights)))
+    learner.update(_with_fixed_gamma(settings, state.batch))
     if encoder and not encoder.classifies:
         span = encoder.target_span  # 14 digits drop the rounding of multiplying by it and dividing again
         C, epsilon = (float(f"{value / span:.14g}") for value in (settings.C, settings.epsilon))
         scaled = replace(learner.state.settings, C=C, epsilon=epsilon)
-        learner.update(scaled, amend=Amendment(state.ids, _scaled(state.y, encoder)))
+        learner.update(scaled, amend=Amendment(state.ids, (state.y - encoder.target_offset) / span))
     return learner.state
-
-
-def _scaled(y: Any, encoder: Encoder) -> Any:
-    return y if encoder.classifies else (y - encoder.target_offset) / encoder.target_span
 
 
 def _encoded_columns(encoder: Encoder) -> list[Axis]:

@@ -6,8 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.text import counted
+from idsvmr.base import Floats, Ints, counted
 from idsvmr.replay.c_paths import C_RANGE, CPathCurves
 from idsvmr.replay.projections import Extent
 from idsvmr_gui.view_state import ViewState

@@ -25,10 +25,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.text import printable
-from idsvmr.model.settings import TASKS
+from idsvmr.base import Floats, printable
 from idsvmr.replay.columns import Columns
+from idsvmr.settings import TASKS
 from idsvmr.tables.settings import TableSettings
 from idsvmr_gui.views.widgets import filled, having, plain_label
 

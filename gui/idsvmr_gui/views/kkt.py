@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.replay.projections import Extent
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.painting import draw_tag

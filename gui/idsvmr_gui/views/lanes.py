@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.text import counted
-from idsvmr.replay.frames import SET_NAMES, mix
+from idsvmr.base import Floats, counted
+from idsvmr.base.vectors import between
+from idsvmr.replay.frames import SET_NAMES
 from idsvmr.solver import ERROR, OTHER, SETS, SUPPORT
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.markers import draw_marker, draw_rows
@@ -44,7 +44,9 @@ class Lanes(Strip):
         moment, track = self.view.moment, self._track.adjusted(self._style.em, 0, -self._style.em, 0)
         count, lanes = len(moment.frame.ids), _LANES[moment.frame.sets]
         if moment.origins is not None:
-            lanes = mix(_LANES[moment.origins], lanes, moment.travel**2 * (3 - 2 * moment.travel))  # eased
+            lanes = between(
+                _LANES[moment.origins], lanes, moment.travel**2 * (3 - 2 * moment.travel)
+            )  # eased
         spacing = min(track.width() / max(count - 1, 1), 1.2 * self._style.em)
         return track.left() + spacing * np.arange(count), (lanes + 1.5) * self._pitch
 

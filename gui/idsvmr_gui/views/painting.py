@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.style import ViewStyle, tint
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.replay.projections import Extent
 from idsvmr.replay.text import row_details
 from idsvmr_gui.view_state import ViewState

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPalette
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLayout, QToolTip, QWidget
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.base.plots import CLASS_COLOURS, SETS
 
 _ICONS = Path(str(files("idsvmr_gui.icons")))

@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QLabel, QSplitter, QVBoxLayout, QWidget
 
-from idsvmr.base.text import printable
+from idsvmr.base import printable
 
 Widget = TypeVar("Widget", bound=QWidget)
 

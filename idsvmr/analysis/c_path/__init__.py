@@ -4,7 +4,5 @@
 answers questions about that.
 """
 
-from idsvmr.analysis.c_path.following import c_path, path_of
+from idsvmr.analysis.c_path.following import path_of
 from idsvmr.analysis.c_path.result import CPath
-
-__all__ = ["CPath", "c_path", "path_of"]

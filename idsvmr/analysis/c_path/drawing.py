@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from idsvmr.analysis.tracing import Frame
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints, counted
 from idsvmr.base.plots import CLASS_COLOURS, INK, SETS
-from idsvmr.base.text import counted
 
 _MOST_CURVES = 150
 

@@ -7,10 +7,8 @@ from dataclasses import replace
 from idsvmr.analysis.c_path.pieces import Piece, pieces_of
 from idsvmr.analysis.c_path.result import CPath
 from idsvmr.analysis.tracing import traced
-from idsvmr.base.progress import Progress, WorkContext
-from idsvmr.model.formulations import Pair
-from idsvmr.model.learner import Learner
-from idsvmr.model.state import EmptyModelError, State
+from idsvmr.base import Progress, WorkContext
+from idsvmr.model import EmptyModelError, Learner, Pair, State
 
 _STAGE = "following C"
 _STRIDE = 4.0  # C grows by this factor between checks of every row, so that rounding cannot grow with it
@@ -18,16 +16,12 @@ _STRIDE = 4.0  # C grows by this factor between checks of every row, so that rou
 _LEAP, _LONGEST_LEAP = 1e-9, 0.01
 
 
-def c_path(state: State, low: float, high: float, progress: Progress | None = None) -> dict[Pair, CPath]:
-    """The path of each machine from C = `low` to `high`, with the state's rows and other settings."""
-    _check(state, low, high)
-    contexts = (WorkContext(progress, part=(k, len(state.problems))) for k in range(len(state.problems)))
-    return {pair: _follow(state, pair, low, high, next(contexts)) for pair in state.problems}
-
-
 def path_of(state: State, low: float, high: float, pair: Pair, progress: Progress | None = None) -> CPath:
     """The path of one machine. `pair` may be in either order, or None if there is only one."""
-    _check(state, low, high)
+    if not replace(state.settings, C=low).C < replace(state.settings, C=high).C:
+        raise ValueError(f"A path goes from a lower C to a higher one, not from {low!r} to {high!r}.")
+    if not state.problems:
+        raise EmptyModelError("The model holds no weighted rows, or only one class, so it has no path.")
     named = [each for each in state.problems if pair is None or set(each or ()) == set(pair)]
     if len(named) != 1:
         example = next(iter(state.problems))
@@ -35,20 +29,7 @@ def path_of(state: State, low: float, high: float, pair: Pair, progress: Progres
             f"two of the classes, such as {example!r}" if example else "None, as the model has no classes"
         )
         raise ValueError(f"pair must be {wanted}, not {pair!r}.")
-    return _follow(state, named[0], low, high, WorkContext(progress))
-
-
-def _check(state: State, low: float, high: float) -> None:
-    if not replace(state.settings, C=low).C < replace(state.settings, C=high).C:
-        raise ValueError(f"A path goes from a lower C to a higher one, not from {low!r} to {high!r}.")
-    if not state.problems:
-        raise EmptyModelError(
-            "The model holds no rows with any weight, or only one class, so it has no path."
-        )
-
-
-def _follow(state: State, pair: Pair, low: float, high: float, context: WorkContext) -> CPath:
-    learner = Learner.of(state)
+    pair, learner, context = named[0], Learner.of(state), WorkContext(progress)
     with learner.progress(lambda *_: context.allow_cancel()):
         context.advance(_STAGE, 0.0)
         learner.update(replace(state.formulation.settings_for_only(pair), C=low))

@@ -13,9 +13,9 @@ import numpy as np
 from idsvmr.analysis.tracing import Frame
 from idsvmr.analysis.tracing.segment import RoundPath, Segment, SparseValues, States
 from idsvmr.analysis.tracing.translating import stationary_at
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.base.vectors import between
-from idsvmr.model.state import State
+from idsvmr.model import State
 from idsvmr.solver import freedom, limits, snapped, states_of
 
 _BRIEF = 1e-12  # of C: a step that changes neither C nor any θ by more is a tie

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from idsvmr.analysis.c_path.pieces import Piece
 from idsvmr.analysis.tracing import Frame
-from idsvmr.base.arrays import Floats
-from idsvmr.model.formulations import Pair
+from idsvmr.base import Floats
+from idsvmr.model import Pair
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,5 +9,3 @@ from idsvmr.analysis.tracing.frames import Frame
 from idsvmr.analysis.tracing.ratios import Competitor
 from idsvmr.analysis.tracing.recorder import traced
 from idsvmr.analysis.tracing.trace import Rates, Trace
-
-__all__ = ["Competitor", "Event", "Frame", "Rates", "Trace", "traced"]

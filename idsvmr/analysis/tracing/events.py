@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from idsvmr.model.formulations import Pair
+from idsvmr.model import Pair
 
 _NAMES = {"S": "support", "E": "error", "O": "other", "c": "candidate"}
 _UNITS = {"w0": "w₀"}

@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.kernels.source import KernelSource
-from idsvmr.model import certificate
-from idsvmr.model.rows import checked_inputs
+from idsvmr.model import certificate, checked_inputs
 
 
 @dataclass(frozen=True, eq=False)

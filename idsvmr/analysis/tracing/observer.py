@@ -10,10 +10,8 @@ from idsvmr.analysis.tracing.events import Event
 from idsvmr.analysis.tracing.segment import LETTERS, MOVING, WAITING, Segment, SparseValues, stationary
 from idsvmr.analysis.tracing.trace import Entry
 from idsvmr.analysis.tracing.translating import Translator, stationary_at
-from idsvmr.base.text import counted
-from idsvmr.model.change import Change
-from idsvmr.model.formulations import Pair
-from idsvmr.model.state import State
+from idsvmr.base import counted
+from idsvmr.model import Change, Pair, State
 from idsvmr.solver import ERROR, OTHER, SUPPORT, Costs, Machine, PathStep, RoundEnd, RoundStart, Solution
 
 _NO_MACHINE = "no rows are left for this machine"

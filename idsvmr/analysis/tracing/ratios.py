@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from idsvmr.analysis.tracing.events import Event
 from idsvmr.analysis.tracing.frames import Frame
 from idsvmr.analysis.tracing.segment import LETTERS, MOVING, Segment, at_bounds
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.solver import ERROR, OTHER, SUPPORT
 
 _TIE = 1e-9  # of the whole move

@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from idsvmr.analysis.tracing.observer import TraceObserver, emptied
 from idsvmr.analysis.tracing.trace import Entry, Trace
-from idsvmr.base.declaring import Values
-from idsvmr.model.change import Change
-from idsvmr.model.formulations import Pair
-from idsvmr.model.learner import Learner
-from idsvmr.model.state import State
+from idsvmr.base import Values
+from idsvmr.model import Change, Learner, Pair, State
 from idsvmr.solver import Machine
 
 _ROUNDS = Values("the number of rows to train on first, 1 or more", int, lambda rows: rows > 0, (None,))

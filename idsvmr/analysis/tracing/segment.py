@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.analysis.tracing.frames import Frame
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.vectors import between
 from idsvmr.kernels.source import KernelSource
 from idsvmr.solver import ERROR, OTHER, SETS, SUPPORT, Costs, Slack, states_of

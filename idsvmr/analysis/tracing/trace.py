@@ -10,7 +10,7 @@ from idsvmr.analysis.tracing import ratios
 from idsvmr.analysis.tracing.events import Event
 from idsvmr.analysis.tracing.frames import Frame
 from idsvmr.analysis.tracing.segment import Segment
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 
 if TYPE_CHECKING:
     import pandas as pd

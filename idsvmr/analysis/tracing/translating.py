@@ -15,11 +15,9 @@ from idsvmr.analysis.tracing.segment import (
     at_bounds,
     stationary,
 )
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.vectors import between
-from idsvmr.model.change import Change
-from idsvmr.model.formulations import Pair
-from idsvmr.model.state import State
+from idsvmr.model import Change, Pair, State
 from idsvmr.solver import ERROR, Costs, Machine, RoundStart, Solution, states_of
 
 

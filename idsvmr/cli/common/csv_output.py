@@ -7,7 +7,7 @@ from codecs import StreamWriter
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
-from idsvmr.base.text import number_text, spreadsheet_text
+from idsvmr.base import number_text, spreadsheet_text
 
 _ROWS_AT_ONCE = 20_000
 

@@ -2,7 +2,7 @@
 
 import shlex
 
-from idsvmr.base.options import Option, worded
+from idsvmr.base import Option, worded
 
 _SPELLINGS = {"C": "-C", "n_jobs": "--threads", "ranges": "--range", "folder": "--data"}
 _LONGEST_VALUE = 60  # characters

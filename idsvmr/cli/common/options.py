@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import idsvmr
-from idsvmr.base.declaring import Setting, declarations
-from idsvmr.base.text import label_text
+from idsvmr.base import Setting, declarations, label_text
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.terminal import busy
 from idsvmr.tables.settings import TableSettings, Task

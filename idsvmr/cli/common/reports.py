@@ -6,10 +6,9 @@ from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from idsvmr.base.declaring import declarations
-from idsvmr.base.text import counted, label_text
+from idsvmr.base import counted, declarations, label_text, shown
 from idsvmr.cli.common.terminal import aligned, report, say
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
@@ -132,7 +131,6 @@ def report_change(before: "TableState", after: "TableState", as_json: bool, *lin
 
 def _new_labels(before: "TableState", after: "TableState") -> list[str]:
     """A new label is often an old one misspelt."""
-    from idsvmr.io.table import shown
 
     def labels(fitted: "TableState") -> dict[int, Any]:
         return fitted.encoder.labels | {-1: fitted.state.classes.tolist()}

@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 import idsvmr
+from idsvmr.base import shown
 from idsvmr.cli.common.reports import listed
 from idsvmr.cli.common.terminal import say
 
@@ -15,7 +16,6 @@ def ids_where(model: "idsvmr.TableModel", conditions: list[str]) -> Any:
     import numpy as np
 
     from idsvmr.io.cells import MISSING
-    from idsvmr.io.table import shown
     from idsvmr.tables.matching import lookalikes
 
     found = []

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from idsvmr.base.text import printable
+from idsvmr.base import printable
 from idsvmr.cli.common.flags import with_flags
 
 _PATIENCE = 0.5  # seconds before a bar is worth showing

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from idsvmr.base.text import counted
+from idsvmr.base import counted
 from idsvmr.cli.common.terminal import require, say
 
 _ALL = -1  # joblib's n_jobs for every worker

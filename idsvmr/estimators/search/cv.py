@@ -18,7 +18,7 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
 from sklearn.utils import indexable, parallel
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.estimators.search.grid import groups_of
 from idsvmr.estimators.search.scoring import OWN_SVMS, SplitScorer, SplitTask, svm_of
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idsvmr.base.declaring import declarations
+from idsvmr.base import declarations
 from idsvmr.kernels.definitions import Kernel
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 
 
 class CandidateGroup(NamedTuple):

@@ -13,13 +13,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing  # public, despite its name
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM
 from idsvmr.estimators.classification import IncrementalSVC
 from idsvmr.estimators.regression import IncrementalSVR
 from idsvmr.estimators.search.grid import CandidateGroup
-from idsvmr.model.learner import Learner
-from idsvmr.model.rows import Batch, checked_batch, checked_weights
+from idsvmr.model import Batch, Learner, checked_batch, checked_weights
 from idsvmr.selection.engine import FoldTask, WarmStarter, walk_scores
 from idsvmr.selection.metrics import metrics_for
 from idsvmr.selection.walk import Walk

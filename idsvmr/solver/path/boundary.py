@@ -11,12 +11,13 @@ When C changes, so does every θ in E. Their joint effect on h is a multiple of 
 departures from that common *growth* need kernel values.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.compiling import compiled, inner, reduction
+from idsvmr.base import Floats, Ints
+from idsvmr.base.compiling import compiled, inner
 from idsvmr.base.vectors import compensated_sum
 from idsvmr.solver.conditions import (
     ERROR,
@@ -59,18 +60,13 @@ def _growth(start: Costs, end: Costs, theta: float) -> float:
     return end.up / start.up if theta > 0 else end.down / start.down
 
 
-@compiled
+@partial(compiled, reorder=True)
 def measure_distances(v: Variables, move: Move, distances: Floats) -> tuple[int, int, int]:
     """How far each row outside S is from migrating. Counts the movers, violators and rows on an edge.
 
     A *mover* (−∞) has a θ that is not at its new bound, and must be in the boundary set. A violator has a
     negative distance. Members of S and forgotten rows get +∞.
     """
-    return _measure_distances(v, move, distances)
-
-
-@reduction
-def _measure_distances(v: Variables, move: Move, distances: Floats) -> tuple[int, int, int]:
     movers = violators = on_edge = 0
     for i in range(len(distances)):
         theta, (lo, hi) = v.theta[i], bounds(move.start, v.up[i], v.down[i])

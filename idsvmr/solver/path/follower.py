@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import compiled, inner
 from idsvmr.base.vectors import add_combination, add_multiple, between, dot
 from idsvmr.kernels.definitions import Kernel

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.kernels.dense import for_compiled_code
 from idsvmr.solver.conditions import Scan, margins
 from idsvmr.solver.machine import Machine

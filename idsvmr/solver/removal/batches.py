@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.solver.conditions import margins, states_of
 from idsvmr.solver.machine import Machine
 from idsvmr.solver.removal import checking, pivoting

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
+from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import compiled, inner
 from idsvmr.base.vectors import add_multiple, rank
 from idsvmr.solver.tolerances import Slack

@@ -7,8 +7,7 @@ would change if row i's fixed variable were moved. These are the paper's β and 
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.solver.factor import Factor
 from idsvmr.solver.machine import Machine
 

@@ -7,8 +7,7 @@ the rows they brought nearest an edge. What is left after that is solved as ordi
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.solver.machine import Machine, Terms
 from idsvmr.solver.removal.batches import BatchRemover
 from idsvmr.solver.rounds import solve

@@ -6,8 +6,7 @@ are rules of thumb, which affect only the time taken.
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, WorkContext
 from idsvmr.solver.conditions import Costs, Scan, list_allowed_shifts, margins
 from idsvmr.solver.machine import Machine
 from idsvmr.solver.tolerances import ROUNDING, snap_all

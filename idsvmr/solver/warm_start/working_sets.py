@@ -8,8 +8,7 @@ import math
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats, Ints
-from idsvmr.base.progress import WorkContext
+from idsvmr.base import Floats, Ints, WorkContext
 from idsvmr.kernels.dense import DenseSource, for_compiled_code
 from idsvmr.solver.conditions import Scan, is_free, margins
 from idsvmr.solver.factor import require_room_for

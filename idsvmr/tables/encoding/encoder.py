@@ -11,13 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.declaring import declarations
-from idsvmr.base.options import Message, Option
-from idsvmr.base.text import counted, number_text
-from idsvmr.io.table import TableError, shown
-from idsvmr.model.rows import Batch
-from idsvmr.model.settings import Settings
+from idsvmr.base import Floats, Message, Option, counted, declarations, number_text, shown
+from idsvmr.io.table import TableError
+from idsvmr.model import Batch
+from idsvmr.settings import Settings
 from idsvmr.tables.encoding.scaling import Scaling
 from idsvmr.tables.rows import Column, Labels, TableRows
 from idsvmr.tables.schema import MAX_LABELS, is_identifier
@@ -162,7 +159,9 @@ class Encoder:
     def _check_size(self, rows: int) -> None:
         if rows * self.width > MAX_INPUT_CELLS:
             cause = f"{rows:,} rows of {self.width:,} inputs are past the limit of {MAX_INPUT_CELLS:,} values"
-            raise TableError(cause, "; use fewer rows, or ", Option("ignore"), " columns with many labels")
+            raise TableError(
+                cause, "; use fewer rows, or leave out columns of many labels with ", Option("ignore")
+            )
 
 
 def _fit_labels(rows: TableRows, counts: Floats) -> tuple[dict[int, Labels], dict[int, int]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 
 DISTANCE = 10  # how many times the range of the rest a wild value lies outside it
 _SUSPECT_DISTANCE = 3  # the same, for a value of the wrong sign or of all nines

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base.arrays import Floats
+from idsvmr.base import Floats
 from idsvmr.tables.encoding.ranges import DISTANCE, ranges_of
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import find

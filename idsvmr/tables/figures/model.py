@@ -8,9 +8,7 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
-from idsvmr.base import plots
-from idsvmr.base.arrays import Floats
-from idsvmr.base.text import label_text
+from idsvmr.base import Floats, label_text, plots
 from idsvmr.tables.state import TableState
 
 _SYMBOLS = {"epsilon": "ε"}

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from idsvmr.base.arrays import Floats
-from idsvmr.base.progress import Progress
+from idsvmr.base import Floats, Progress
 from idsvmr.io.table import TableError
 from idsvmr.kernels.definitions import KERNELS
 from idsvmr.selection.engine import stratified_order

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.base.arrays import Floats
-from idsvmr.model.change import Change
-from idsvmr.model.rows import Batch
-from idsvmr.model.state import State
+from idsvmr.base import Floats
+from idsvmr.model import Batch, Change, State
 from idsvmr.selection.engine import FoldTask, Split, error_curve, stratified_splits
 from idsvmr.selection.metrics import ERROR_RATE, RMSE
 from idsvmr.tables.encoding.encoder import Encoder

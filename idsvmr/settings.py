@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import FrozenInstanceError, dataclass
 from typing import Any
 
-from idsvmr.base.declaring import Values, check, declarations, setting
+from idsvmr.base import Values, check, declarations, setting
 from idsvmr.kernels.definitions import NAMES, refuse_indefinite
 
 _POSITIVE = Values("a number above 0", float, lambda value: value > 0)

@@ -10,10 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from idsvmr import IncrementalSVC, IncrementalSVR, TableModel, load
-from idsvmr.base.declaring import declarations
+from idsvmr.base import declarations
 from idsvmr.cli import run
 from idsvmr.cli.common.flags import flag
-from idsvmr.model.settings import Settings
+from idsvmr.settings import Settings
 from idsvmr.tables.settings import TableSettings
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
