@@ -95,7 +95,7 @@ def blitting(scene: Scene) -> Painter:
     image = axes.imshow([[0]], extent=extent, origin="lower", aspect="auto", interpolation="bilinear")
     (band,) = axes.fill([0], [0], alpha=0.15)
     lines, edges = (axes.add_collection(LineCollection([], colors="k", linestyles=ls)) for ls in ("-", "--"))
-    sets = [axes.scatter([], [], s=20, marker=plots.SETS[letter].marker) for letter in SETS]
+    sets = [axes.scatter([], [], s=20, marker=plots.SET_MARKERS[letter]) for letter in SETS]
     axes.set(xlim=extent[:2], ylim=extent[2:])
     for artist in (image, band, lines, edges, *sets):
         artist.set_animated(True)

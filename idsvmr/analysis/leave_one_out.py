@@ -35,12 +35,11 @@ def loo_decisions(state: State, pair: Pair, context: WorkContext, signs_only: bo
     """
     context.advance("preparing", 0.0)
     machine, part = machine_of(state, pair, context.for_subtask()), state.part(pair)
+    tolerance = state.solutions[pair].tolerance
     only_up, only_down = ((each > 0) & (np.count_nonzero(each) == 1) for each in machine.terms[2:])
     wanted = ~(only_up | only_down)
     if signs_only:  # a row on the wrong side of 0 stays there when it is left out, so skip it
-        wanted &= (
-            np.sign(part.theta) * (part.f + part.intercept) > -_CLEARLY * state.solutions[pair].tolerance
-        )
+        wanted &= np.sign(part.theta) * (part.f + part.intercept) > -_CLEARLY * tolerance
     return np.select([only_up, only_down], [-np.inf, np.inf], left_out_values(machine, wanted, context))
 
 

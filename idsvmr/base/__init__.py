@@ -5,6 +5,8 @@ from idsvmr.base.declaring import Setting, Values, check, declarations, setting
 from idsvmr.base.options import Message, Option, OptionError, one_or_many, worded
 from idsvmr.base.progress import Progress, WorkContext, blas_on_one_thread
 from idsvmr.base.text import (
+    SET_NAMES,
+    SYMBOLS,
     counted,
     duration,
     folded,

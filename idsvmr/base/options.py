@@ -32,10 +32,6 @@ class Message(str):
         message.parts = tuple(each for part in parts for each in getattr(part, "parts", [part]))
         return message
 
-    @property
-    def options(self) -> list[Option]:
-        return [part for part in self.parts if isinstance(part, Option)]
-
 
 class OptionError(ValueError):
     """An error whose `message` may name the options that would settle it."""

@@ -6,31 +6,22 @@ matplotlib is imported only when something is drawn, so that the window can shar
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from idsvmr import storage
-from idsvmr.base.text import printable, shortened
+from idsvmr.base.text import SET_NAMES, printable, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-class Style(NamedTuple):
-    name: str
-    marker: str
-    colour: str
-
-
 # The sets differ in shape as well as colour. The colours stay apart under the common colour blindnesses.
-SETS = {
-    "S": Style("support", "D", "#E69F00"),
-    "E": Style("error", "^", "#CC3311"),
-    "O": Style("other", "o", "#0072B2"),
-}
+SET_MARKERS = {"S": "D", "E": "^", "O": "o"}
+SET_COLOURS = {"S": "#E69F00", "E": "#CC3311", "O": "#0072B2"}
 CLASS_COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00",
     "#F0E442", "#332288", "#999933", "#777777",
@@ -59,15 +50,15 @@ def points(
     """A shape for each set. The colour is the set's too, unless ``classes`` gives each row's class index."""
     x, y, sets = np.asarray(x), np.asarray(y), np.asarray(sets)
     for letter in "OES":
-        chosen, style = sets == letter, SETS[letter]
+        chosen = sets == letter
         size = float(np.clip(6000 / max(chosen.sum() if letter == "S" else len(x), 1) ** 0.8, 3, 36))
-        colours = style.colour if classes is None else _class_colours(np.asarray(classes)[chosen])
+        colours = SET_COLOURS[letter] if classes is None else _class_colours(np.asarray(classes)[chosen])
         axes.scatter(
             x[chosen],
             y[chosen],
             s=size,
             c=colours,
-            marker=style.marker,
+            marker=SET_MARKERS[letter],
             edgecolors="white" if letter == "O" else INK,
             linewidths=size / (40 if letter == "S" else 90),
             zorder=3,
@@ -81,12 +72,10 @@ def legend(axes: "Axes", sets: ArrayLike, class_names: Sequence[str] = ()) -> No
     from matplotlib.patches import Patch
 
     handles: list[Any] = [
-        Line2D([], [], ls="", marker=each.marker, mec=INK, mfc="white" if class_names else each.colour)
-        for each in SETS.values()
+        Line2D([], [], ls="", marker=marker, mec=INK, mfc="white" if class_names else SET_COLOURS[letter])
+        for letter, marker in SET_MARKERS.items()
     ]
-    names = [
-        f"{letter}: {each.name} ({np.sum(np.asarray(sets) == letter):,})" for letter, each in SETS.items()
-    ]
+    names = [f"{letter}: {SET_NAMES[letter]} ({np.sum(np.equal(sets, letter)):,})" for letter in SET_MARKERS]
     if len(class_names) <= len(CLASS_COLOURS):
         handles += [Patch(color=colour) for colour in CLASS_COLOURS[: len(class_names)]]
         names += map(plain, class_names)
@@ -98,14 +87,6 @@ def tube(axes: "Axes", grid: ArrayLike, values: ArrayLike, epsilon: float) -> No
     values = np.asarray(values)
     axes.fill_between(grid, values - epsilon, values + epsilon, color=INK, alpha=0.15, linewidth=0, zorder=4)
     axes.plot(grid, values, color=INK, linewidth=1.2, zorder=4)
-
-
-def against_actual(
-    axes: "Axes", actual: ArrayLike, predicted: ArrayLike, sets: ArrayLike, epsilon: float
-) -> None:
-    ends = np.array([np.min(actual), np.max(actual)])
-    tube(axes, ends, ends, epsilon)
-    points(axes, actual, predicted, sets)
 
 
 def surface(axes: "Axes", x: ArrayLike, y: ArrayLike, values: ArrayLike, name: str = "") -> None:

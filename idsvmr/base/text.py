@@ -1,8 +1,10 @@
-"""Keep users' text as text, in a terminal, a figure or a spreadsheet."""
+"""Text for people: names and numbers, and users' text kept as text in a terminal or a spreadsheet."""
 
 import re
 import unicodedata
 
+SET_NAMES = {"S": "support", "E": "error", "O": "other", "c": "candidate"}
+SYMBOLS = {"epsilon": "ε", "gamma": "γ", "w0": "w₀"}  # other quantities go by their names
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]", re.ASCII)
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u2028\u2029"
 

@@ -55,7 +55,6 @@ def _check_no_repeat(model: "TableModel", table: "Table") -> None:
 
 
 def _say_unknown_columns(model: "TableModel", table: "Table") -> None:
-
     known = set(map(folded, [*model.schema.names, *model.settings.ignore]))
     if unknown := [shown(name) for name in table.frame if folded(name) not in known]:
         say(f"Left out, as the model has no such column: {reports.listed(unknown)}.")

@@ -34,7 +34,6 @@ def predict(
       idsvmr predict sales.svm march.csv
       idsvmr predict sales.svm march.csv -o forecast.csv
     """
-
     model = load_model(path)
     stored = [name for name, _, role in model.schema.columns if role in ("key", "keep") and name != _HEADING]
     if output == Path("-"):

@@ -141,14 +141,10 @@ class IncrementalSVM(LearnerFacade, BaseEstimator):
             learner.update(self._settings(), **changes)
         return self
 
-    def _learn(self, X: Any, y: Any, sample_weight: Any, afresh: bool) -> Self:
+    def _learn(self, X: Any, y: Any, weights: Any, afresh: bool) -> Self:
         with self._transaction() as learner:
-            batch = self._batch(X, y, sample_weight, afresh or not self.__sklearn_is_fitted__())
-            if (
-                afresh
-                and sample_weight is not None
-                and not checked_weights(sample_weight, len(batch.y)).any()
-            ):
+            batch = self._batch(X, y, weights, afresh or not self.__sklearn_is_fitted__())
+            if afresh and weights is not None and not checked_weights(weights, len(batch.y)).any():
                 raise ValueError("Sample weights must contain at least one non-zero number.")
             learner.update(self._settings(), add=batch, afresh=afresh)
         return self

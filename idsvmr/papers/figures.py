@@ -76,7 +76,7 @@ def _surface(axes: Axes, method: Method, rows: Dataset, original: int) -> None:
     marks: dict[str, tuple[Any, str, str]] = {
         "added": (slice(original, None), "+", plots.INK),
         "support vector": (method.support(), "o", plots.INK),
-        "missed support vector": (lost, "s", plots.SETS["E"].colour),
+        "missed support vector": (lost, "s", plots.SET_COLOURS["E"]),
     }
     for label, (places, marker, colour) in marks.items():
         size, width = (11, 2) if marker == "s" else (7, 0.7)

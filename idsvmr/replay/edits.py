@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from idsvmr.base import counted, rounded
+from idsvmr.base import SYMBOLS, counted, rounded
 from idsvmr.model import Amendment, Batch, Learner, State
-from idsvmr.replay.text import SYMBOLS, sentence
+from idsvmr.replay.text import sentence
 
 
 @dataclass(frozen=True)

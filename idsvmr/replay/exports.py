@@ -10,12 +10,11 @@ import numpy as np
 from idsvmr import storage
 from idsvmr.analysis.tracing import Event
 from idsvmr.base import plots, spreadsheet_text
-from idsvmr.replay.frames import CANDIDATE, SceneFrame
+from idsvmr.replay.frames import CANDIDATE, LETTERS, SceneFrame
 from idsvmr.replay.projections import Extent, Shapes, projection_for
 from idsvmr.replay.scene import Scene
 from idsvmr.replay.script import SCRIPT_START, script_of
 from idsvmr.replay.text import readout
-from idsvmr.solver import SETS
 
 _ENTRY_FIELDS = "edit", "title", "classes"
 _BYTE_ORDER_MARK = "\ufeff"  # tells a spreadsheet that the text is UTF-8
@@ -57,7 +56,7 @@ def _write_figure(path: Path, scene: Scene, frame: SceneFrame, extent: Extent | 
     projection = projection_for(columns)
     extent = extent or projection.around(frame)
     _draw_shapes(axes, scene, projection.shapes(frame, extent), extent)
-    (x, y), letters = projection.points(frame), np.array([*SETS, "c"])[frame.sets]
+    (x, y), letters = projection.points(frame), np.array(LETTERS)[frame.sets]
     codes = columns.codes(frame.y) if columns.labels else None
     plots.points(axes, x, y, letters, codes)
     candidates = frame.sets == CANDIDATE

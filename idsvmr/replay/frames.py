@@ -12,11 +12,11 @@ from idsvmr.base.vectors import between
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Pair, State
 from idsvmr.replay.presentation import PRESENTATIONS, Presentation
-from idsvmr.solver import states_of
+from idsvmr.solver import SETS, states_of
 
 #: A candidate, the paper's c, is a row on its way in or out. It is numbered after the solver's three sets.
 CANDIDATE = 3
-SET_NAMES = ("other", "support", "error", "candidate")
+LETTERS = (*SETS, "c")
 Sets = NDArray[np.int8]
 
 

@@ -1,10 +1,9 @@
 """Numbers, frames and rows as text."""
 
-from idsvmr.base import rounded
+from idsvmr.base import SET_NAMES, SYMBOLS, rounded
 from idsvmr.replay.columns import Columns
-from idsvmr.replay.frames import SET_NAMES, SceneFrame
+from idsvmr.replay.frames import LETTERS, SceneFrame
 
-SYMBOLS = {"epsilon": "ε", "gamma": "γ"}  # of settings; the others go by their names
 _MOST_INPUTS = _MOST_PAIRS = 6  # lines in a tooltip
 
 
@@ -23,7 +22,7 @@ def readout(frame: SceneFrame) -> str:
 
 def row_details(frame: SceneFrame, place: int, columns: Columns) -> list[str]:
     values = list(zip(columns.inputs, frame.X[place], strict=True))
-    lines = [f"#{frame.ids[place]}: {SET_NAMES[frame.sets[place]]}"]
+    lines = [f"#{frame.ids[place]}: {SET_NAMES[LETTERS[frame.sets[place]]]}"]
     lines += [f"{axis.name} = {axis.shown(value):.5g}" for axis, value in values[:_MOST_INPUTS]]
     lines += ["…"] * (len(values) > _MOST_INPUTS)
     lines.append(f"{columns.target.name} = {columns.target_text(frame.y[place])}")

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from idsvmr.base import Floats
-from idsvmr.base.plots import SETS
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State, checked_weights
 from idsvmr.tables.conversion import Data, columns_of, kind_of
@@ -45,7 +44,7 @@ class TableState(NamedTuple):
     @property
     def set_sizes(self) -> dict[str, int]:
         sets = self.state.sets
-        return {letter: int((sets == letter).sum()) for letter in SETS}
+        return {letter: int((sets == letter).sum()) for letter in "SEO"}
 
     def rows_of(self, data: Data | TableRows, weights: ArrayLike | None = None) -> TableRows:
         """A table's rows as the model would hold them."""
@@ -74,7 +73,7 @@ class TableState(NamedTuple):
     ) -> "TableState":
         """Make any mix of changes in one update of the solver.
 
-        ``forget`` holds positions. ``amended`` is the rows held, with other targets or weights.
+        ``forget`` holds places. ``amended`` is the rows held, with other targets or weights.
         """
         settings = settings or self.settings
         before = self.rows if amended is None else amended

@@ -20,10 +20,8 @@ class Summary(NamedTuple):
         """
         facts = [f"{name + ':':<10} {fact}" for name, fact in self.facts.items()]
         notes = [in_weka_terms(note, options) for note in self.notes]
-        return (
-            "\n\n".join("\n".join(lines) for lines in ([self.title], facts, self.table, notes) if lines)
-            + "\n"
-        )
+        paragraphs = filter(None, ([self.title], facts, self.table, notes))
+        return "\n\n".join(map("\n".join, paragraphs)) + "\n"
 
 
 def settings_line(settings: Mapping[str, Any], tuned: bool) -> str:

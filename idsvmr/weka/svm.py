@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base import Floats, Ints, Progress, counted
-from idsvmr.base.plots import SETS
+from idsvmr.base import SET_NAMES, Floats, Ints, Progress, counted
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import TableRows
 from idsvmr.weka.header import Header
@@ -112,7 +111,7 @@ class IncrementalModel:
         elif not sizes["S"] + sizes["E"]:
             notes = ["Every row is inside the tube, so the model predicts the middle of the targets.", *notes]
         sets = [
-            f"{size:>9,}  {letter}  {SETS[letter].name:<7}  {place}"
+            f"{size:>9,}  {letter}  {SET_NAMES[letter]:<7}  {place}"
             for (letter, size), place in zip(sizes.items(), _WHERE_SETS_LIE[task], strict=True)
         ]
         return Summary(f"{self.name}: exact incremental support vector {task}", facts, notes, sets)

@@ -149,7 +149,7 @@ def test_a_comma_in_one_column_is_decimal_unless_it_trails(read, cells, expected
 def test_every_advised_value_works_as_a_keyword(read, content):
     with pytest.raises(TableError) as refusal:
         read(content)
-    advised = [option for option in refusal.value.message.options if option.value is not None]
+    advised = [part for part in refusal.value.message.parts if getattr(part, "value", None) is not None]
     assert advised
     for option in advised:
         assert type(option.value) in (str, int, bool)
@@ -157,7 +157,7 @@ def test_every_advised_value_works_as_a_keyword(read, content):
 
 
 def test_a_note_carries_its_option(read):
-    assert read("zip,y\n007,1\n").notes[-1].options == [Option("numeric")]
+    assert Option("numeric") in read("zip,y\n007,1\n").notes[-1].parts
 
 
 def test_rows_that_only_resemble_totals_are_kept(read):

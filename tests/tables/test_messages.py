@@ -14,7 +14,7 @@ UNTIDY = pd.DataFrame({"name": [f"n{i}" for i in range(40)], "x": [*X[:-1], -999
 def test_an_errors_advice_can_be_followed():
     with pytest.raises(TableError, match=r"with `target`, or pass task='classification'$") as refusal:
         TableModel(target="name").fit(UNTIDY)
-    advised = dict(refusal.value.message.options[-1:])
+    advised = dict([part for part in refusal.value.message.parts if not isinstance(part, str)][-1:])
     assert len(TableModel(target="name", **advised).fit(UNTIDY).classes_) == 40
 
 

@@ -7,11 +7,10 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
-from idsvmr.base import declarations, rounded
+from idsvmr.base import SYMBOLS, declarations, rounded
 from idsvmr.kernels.definitions import NAMES, Kernel
 from idsvmr.replay.c_paths import C_RANGE
 from idsvmr.replay.columns import Columns
-from idsvmr.replay.text import SYMBOLS
 from idsvmr.settings import Settings
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import having

@@ -4,9 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from idsvmr.base import Floats, counted
+from idsvmr.base import SET_NAMES, Floats, counted
 from idsvmr.base.vectors import between
-from idsvmr.replay.frames import SET_NAMES
 from idsvmr.solver import ERROR, OTHER, SETS, SUPPORT
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.markers import draw_marker, draw_rows
@@ -44,15 +43,14 @@ class Lanes(Strip):
         moment, track = self.view.moment, self._track.adjusted(self._style.em, 0, -self._style.em, 0)
         count, lanes = len(moment.frame.ids), _LANES[moment.frame.sets]
         if moment.origins is not None:
-            lanes = between(
-                _LANES[moment.origins], lanes, moment.travel**2 * (3 - 2 * moment.travel)
-            )  # eased
+            eased = moment.travel**2 * (3 - 2 * moment.travel)
+            lanes = between(_LANES[moment.origins], lanes, eased)
         spacing = min(track.width() / max(count - 1, 1), 1.2 * self._style.em)
         return track.left() + spacing * np.arange(count), (lanes + 1.5) * self._pitch
 
     def paint_contents(self, painter: QPainter) -> None:
         sets, track, (x, y) = self.view.frame.sets, self._track, self.places()
-        counts = np.bincount(sets, minlength=len(SET_NAMES)).tolist()
+        counts = np.bincount(sets, minlength=len(_LANES)).tolist()
         self._draw_heading(painter, counts)
         for kind in (SUPPORT, ERROR, OTHER):
             self._draw_lane(painter, kind, counts[kind])
@@ -80,7 +78,7 @@ class Lanes(Strip):
         draw_marker(painter, QPointF(em * 1.1, top + self._pitch / 2), em * 0.45, kind, colour, theme)
         name = QRectF(2 * em, top, 7.2 * em, self._pitch)
         painter.setPen(QColor(theme.ink))
-        painter.drawText(name, _LEFT, f"{SETS[kind]}  {SET_NAMES[kind]}")
+        painter.drawText(name, _LEFT, f"{SETS[kind]}  {SET_NAMES[SETS[kind]]}")
         painter.drawText(name, _RIGHT, f"{count:,}")
         painter.setPen(QColor(theme.faint))
         meaning, info = self._meanings[kind], self.view.moment.info

@@ -6,8 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from idsvmr.base import counted
-from idsvmr.replay.text import SYMBOLS
+from idsvmr.base import SYMBOLS, counted
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import filled, having, plain_label
 

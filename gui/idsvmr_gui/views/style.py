@@ -14,7 +14,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLayout, QToolTip, QWidget
 
 from idsvmr.base import Floats
-from idsvmr.base.plots import CLASS_COLOURS, SETS
+from idsvmr.base.plots import CLASS_COLOURS, SET_COLOURS
 
 _ICONS = Path(str(files("idsvmr_gui.icons")))
 # Fusion's sliders and boxes keep one size whatever the text's, and their outlines vanish on a dark panel.
@@ -67,7 +67,7 @@ THEMES = {
         accent="#0a66a8",
         highlight="#a3239c",
         halo="#aab3be",
-        sets=(SETS["O"].colour, SETS["S"].colour, SETS["E"].colour),
+        sets=(SET_COLOURS["O"], SET_COLOURS["S"], SET_COLOURS["E"]),
         classes=CLASS_COLOURS,
         ramp=("#b9a6dc", "#e2d9f1", "#fbfbfa", "#cfe9db", "#7cc5a5"),
     ),

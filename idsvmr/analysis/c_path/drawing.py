@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from idsvmr.analysis.tracing import Frame
-from idsvmr.base import Floats, Ints, counted
-from idsvmr.base.plots import CLASS_COLOURS, INK, SETS
+from idsvmr.base import SET_NAMES, Floats, Ints, counted
+from idsvmr.base.plots import CLASS_COLOURS, INK, SET_COLOURS
 
 _MOST_CURVES = 150
 
@@ -28,8 +28,8 @@ def draw(frames: Iterable[Frame], ids: Ints, breakpoints: Floats, figure: Figure
     top.set(
         ylabel="θ as a share of its bound", title=f"{counted(len(breakpoints), 'breakpoint')}; θ of {curves}"
     )
-    for (letter, style), counts in zip(SETS.items(), sizes.T, strict=True):
-        middle.step(Cs, counts, where="post", color=style.colour, label=f"{letter}: {style.name}")
+    for (letter, colour), counts in zip(SET_COLOURS.items(), sizes.T, strict=True):
+        middle.step(Cs, counts, where="post", color=colour, label=f"{letter}: {SET_NAMES[letter]}")
     middle.locator_params("y", integer=True)
     middle.set(ylabel="rows", ylim=(0, None))
     middle.legend(loc="lower center", bbox_to_anchor=(0.5, 0.95), ncols=3, frameon=False)
@@ -43,4 +43,4 @@ def draw(frames: Iterable[Frame], ids: Ints, breakpoints: Floats, figure: Figure
 def _summary(frame: Frame) -> tuple[float, float, Floats, list[int]]:
     shown = slice(None, None, -(-len(frame.ids) // _MOST_CURVES))
     shares = frame.theta[shown] / np.maximum(frame.hi, -frame.lo)[shown]
-    return frame.C, frame.w0, shares, [int(np.count_nonzero(frame.sets == name)) for name in SETS]
+    return frame.C, frame.w0, shares, [int(np.count_nonzero(frame.sets == name)) for name in SET_COLOURS]

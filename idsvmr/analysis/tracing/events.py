@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
+from idsvmr.base import SET_NAMES, SYMBOLS
 from idsvmr.model import Pair
-
-_NAMES = {"S": "support", "E": "error", "O": "other", "c": "candidate"}
-_UNITS = {"w0": "w₀"}
 
 
 class Event(NamedTuple):
@@ -33,9 +31,9 @@ class Event(NamedTuple):
     def __str__(self) -> str:
         text = self.reason if self.row is None else f"#{self.row} {self.reason}"
         if self.source and self.target and self.source != self.target:
-            text += f": {_NAMES[self.source]} → {_NAMES[self.target]}"
+            text += f": {SET_NAMES[self.source]} → {SET_NAMES[self.target]}"
         if self.kind == "shift" and self.row is not None:
             text = f"S is empty, so w₀ shifted until {text}"
         if self.step and (self.unit != "t" or self.step != 1):
-            text += f" (Δ{_UNITS.get(self.unit, self.unit)} = {self.step:.4g})"
+            text += f" (Δ{SYMBOLS.get(self.unit, self.unit)} = {self.step:.4g})"
         return text if self.pair is None else f"{self.pair[0]} / {self.pair[1]}: {text}"

@@ -38,7 +38,6 @@ def check_figure_output(path: Path, inputs: list[str | Path]) -> None:
 
 
 def load_model(path: Path) -> "idsvmr.TableModel":
-
     return idsvmr.TableModel.from_record(idsvmr.storage.read(path))
 
 
@@ -51,7 +50,6 @@ def working(model: "idsvmr.TableModel") -> Iterator[None]:
 @contextmanager
 def changing(path: Path) -> Iterator["idsvmr.TableModel"]:
     """Load a model, and save it if the block ends well. Other commands that would change it wait."""
-
     if not idsvmr.storage.is_model(path):
         idsvmr.storage.read(path)  # raises the reason, before a lock is made beside a stranger's file
     with ExitStack() as stack:

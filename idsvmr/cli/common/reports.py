@@ -6,7 +6,7 @@ from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from idsvmr.base import counted, declarations, label_text, shown
+from idsvmr.base import SET_NAMES, counted, declarations, label_text, shown
 from idsvmr.cli.common.terminal import aligned, report, say
 from idsvmr.settings import Settings
 
@@ -74,8 +74,6 @@ def _model_notes(fitted: "TableState") -> list[str]:
 
 
 def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
-    from idsvmr.base.plots import SETS
-
     kernel = fitted.state.kernel
     settings = {
         _HEADINGS.get(name, name): f"{value:g}" if isinstance(value, Real) else str(value)
@@ -92,9 +90,7 @@ def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
         "kept": listed(facts["keep"]),
         "ignored": listed(facts["ignore"]),
         "rows": f"{facts['rows']:,}" + (f" of at most {facts['window']:,}" if facts["window"] else ""),
-        "sets": ", ".join(
-            f"{size:,} in {letter} ({SETS[letter].name})" for letter, size in facts["sets"].items()
-        ),
+        "sets": ", ".join(f"{n:,} in {letter} ({SET_NAMES[letter]})" for letter, n in facts["sets"].items()),
         "kernel": ", ".join(
             [kernel.name, *(f"{name} {value:.4g}" for name, value in kernel.settings.items())]
         ),

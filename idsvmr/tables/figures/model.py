@@ -8,10 +8,9 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
-from idsvmr.base import Floats, label_text, plots
+from idsvmr.base import SYMBOLS, Floats, label_text, plots
 from idsvmr.tables.state import TableState
 
-_SYMBOLS = {"epsilon": "ε"}
 _DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
 _MOST_COUNTED = 10  # classes, past which the counts would hide the marks
 
@@ -51,7 +50,9 @@ class _Picture:
         plots.points(self.axes, self._along(0, self.X[:, 0]), self._along(1, self.X[:, 1]), self.sets)
 
     def against_actual(self) -> None:
-        plots.against_actual(self.axes, self.y, self.state.predict(self.X), self.sets, self.epsilon)
+        ends = np.array([self.y.min(), self.y.max()])
+        plots.tube(self.axes, ends, ends, self.epsilon)
+        plots.points(self.axes, self.y, self.state.predict(self.X), self.sets)
         self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}")
 
     def steps(self) -> None:
@@ -83,12 +84,8 @@ class _Picture:
         self.names = []  # the colours are the sets'
 
     def finished(self) -> Figure:
-        shown = self.fitted.problem_settings
-        parts = [
-            f"{_SYMBOLS.get(name, name)} = {value:g}"
-            for name, value in shown.items()
-            if isinstance(value, Real)
-        ]
+        numbers = {name: it for name, it in self.fitted.problem_settings.items() if isinstance(it, Real)}
+        parts = [f"{SYMBOLS.get(name, name)} = {value:g}" for name, value in numbers.items()]
         parts += [f"γ = {self.state.gamma:.3g}"] * ("gamma" in self.state.kernel.settings)
         plots.legend(self.axes, self.sets, self.names)
         self.axes.set_title(f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}")
