@@ -1,4 +1,4 @@
-"""What each kernel is. No other file knows one kernel from another but by what is stated here.
+"""What each kernel is. The solver and the front ends know a kernel only by what is stated here.
 
 A kernel is a *measure* of two rows, summed over their inputs, and a *formula* of that measure. To add one,
 write its formula and enter it in `KERNELS`. It must be positive semidefinite.
@@ -59,7 +59,7 @@ class Definition(NamedTuple):
     measure: int
     formula: Callable[[Kernel, float], float]
     settings: tuple[str, ...] = ()  # the fields of `Kernel` that the formula reads
-    # Optional properties, which let other code take a faster route.
+    # Optional properties, which let other code bypass the formula. They must hold at any settings.
     separable: bool = False  # whether it is the product of its values on each input alone
     polynomial: bool = False  # whether it is a polynomial of `Kernel.degree` in each input
     linear: bool = False  # whether it is x·z itself, so that a model is a weight for each input

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from idsvmr.base import Progress
+from idsvmr.kernels.source import KernelSource
 from idsvmr.model import Pair, State
 from idsvmr.replay.frames import MachineFrame, SceneFrame
 
 MOST_ROWS = 5_000  # LIBSVM cannot be interrupted, so it is given only what it solves in seconds
 _MOST_ITERATIONS = 2_000_000
+_BUILT_IN = ("linear", "poly", "rbf")  # LIBSVM computes these itself, and is given our values of any other
 
 
 class LibsvmFit(NamedTuple):
@@ -27,17 +29,19 @@ def fit_libsvm(state: State, progress: Progress) -> LibsvmFit:
     machines: dict[Pair, MachineFrame] = {}
     for pair, machine in ours.machines.items():
         progress("fitting", len(machines) / len(ours.machines))
-        machines[pair] = _solved(ours, machine)
+        machines[pair] = _solved(ours, machine, state.source.part(machine.rows))
     gaps = (np.abs(machine.h - ours.machines[pair].h).max() for pair, machine in machines.items())
     return LibsvmFit(replace(ours, machines=machines), float(max(gaps, default=0.0)))
 
 
-def _solved(frame: SceneFrame, machine: MachineFrame) -> MachineFrame:
+def _solved(frame: SceneFrame, machine: MachineFrame, rows: KernelSource) -> MachineFrame:
     from sklearn import svm  # slow to import
 
-    X, model = frame.X[machine.rows], getattr(svm, frame.presentation.estimator)(kernel=frame.kernel.name)
+    X, kernel = frame.X[machine.rows], {"kernel": frame.kernel.name, **frame.kernel.settings}
+    if frame.kernel.name not in _BUILT_IN:
+        X, kernel = rows.matrix(rows), {"kernel": "precomputed"}
+    model = getattr(svm, frame.presentation.estimator)(**kernel, tol=1e-6, max_iter=_MOST_ITERATIONS)
     model.set_params(**{name: getattr(frame, name) for name in frame.presentation.path_settings})
-    model.set_params(**frame.kernel.settings, tol=1e-6, max_iter=_MOST_ITERATIONS)
     model.fit(X, machine.y, sample_weight=machine.limit / frame.C)
     theta = np.zeros(len(X))
     theta[model.support_] = model.dual_coef_[0]

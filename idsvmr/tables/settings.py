@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from idsvmr.base import Option, OptionError, declarations, one_or_many, setting
-from idsvmr.settings import TASKS, CheckedSettings
+from idsvmr.settings import CheckedSettings
 
-Task = Literal["regression", "classification"]
+Task = Literal["regression", "classification"]  # the kinds of machine that a table model offers
 
 #: The settings that say what the columns are. They are fixed by the first fit; the others can be retuned.
 ROLES = ("target", "task", "ignore", "key", "keep")
@@ -53,5 +53,5 @@ class TableSettings(CheckedSettings):
         if ranges and not self.scale:
             options = Option("ranges"), " or ", Option("scale", False)
             raise OptionError("a range has no effect without scaling; leave out ", *options)
-        if self.task not in (None, *TASKS):
-            raise ValueError(f"the task is {' or '.join(TASKS)}, not {self.task!r}")
+        if self.task not in (None, *get_args(Task)):
+            raise ValueError(f"the task is {' or '.join(get_args(Task))}, not {self.task!r}")

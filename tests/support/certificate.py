@@ -52,6 +52,7 @@ class Kernel(NamedTuple):
         return 1.0 if self.name == "rbf" else self._of_product((X**2).sum(axis=1)).max() or 1.0
 
     def _of_product(self, product):
+        assert self.name in ("linear", "poly"), f"the certificate needs a formula for the {self.name} kernel"
         return product if self.name == "linear" else (self.gamma * product + self.coef0) ** self.degree
 
 

@@ -11,6 +11,7 @@ from sklearn.svm import SVC, SVR
 
 from idsvmr import TableModel, load, storage
 from idsvmr.io.table import TableError
+from idsvmr.settings import TASKS
 from idsvmr.storage import ModelFileError, Record
 from idsvmr.tables import matching
 
@@ -347,3 +348,9 @@ def test_class_weights_reach_labels_that_were_not_given_as_text():
     frame = table(40).assign(y=np.arange(40) % 3 == 0)
     weighted = pickle.loads(pickle.dumps(TableModel(class_weight={True: 5}).fit(frame)))
     assert_same(weighted, TableModel().fit(frame, sample_weight=1 + 4 * frame.y), frame)
+
+
+def test_a_kind_of_machine_that_tables_do_not_offer_is_refused(monkeypatch):
+    monkeypatch.setitem(TASKS, "quantile", TASKS["regression"])
+    with pytest.raises(ValueError, match="the task is regression or classification, not 'quantile'"):
+        TableModel(task="quantile")

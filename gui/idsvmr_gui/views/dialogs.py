@@ -1,7 +1,7 @@
 """Questions and messages. None of them reads its text as HTML."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
@@ -27,8 +27,7 @@ from PySide6.QtWidgets import (
 
 from idsvmr.base import Floats, printable
 from idsvmr.replay.columns import Columns
-from idsvmr.settings import TASKS
-from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.settings import TableSettings, Task
 from idsvmr_gui.views.widgets import filled, having, plain_label
 
 Button = QMessageBox.StandardButton
@@ -120,7 +119,7 @@ class ColumnsDialog(_Form):
         self.target.addItems([printable(name) for name in names])
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setCurrentIndex(len(names) - 1)
-        self.task.addItems(["guess from the target", *TASKS])
+        self.task.addItems(["guess from the target", *get_args(Task)])
         self._items = {name: QListWidgetItem(printable(name), self.inputs) for name in names}
         self.streamed = QCheckBox(f"&Play the {rows:,} rows as a stream, holding the newest")
         self.window_rows = having(QSpinBox(), minimum=1, maximum=_MOST_ROWS, value=window, enabled=False)
