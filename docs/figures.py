@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from idsvmr import IncrementalSVR
 from idsvmr.analysis.tracing import Frame, Trace
-from idsvmr.base import plots
+from idsvmr.base import SET_NAMES, plots
 
 X = np.array([[0.0], [1], [2], [4], [5], [3]])
 y = np.array([0.6, 0.1, 0.9, 0.8, 0.5, 0.2])
@@ -47,8 +47,8 @@ def learning(events: Trace) -> Figure:
     for axes, letter, frame, title in zip(panels, "abcd", frames, titles, strict=True):
         draw_model(axes, frame, f"({letter}) {title}")
     panels[0].set_ylabel("y")
-    for letter, style in plots.SETS.items():
-        panels[-1].plot([], style.marker, color=style.colour, label=f"{letter}: {style.name}")
+    for letter, marker in plots.SET_MARKERS.items():
+        panels[-1].plot([], marker, color=plots.SET_COLOURS[letter], label=f"{letter}: {SET_NAMES[letter]}")
     panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     draw_thetas(bottom.subplots(), frames)
     return figure

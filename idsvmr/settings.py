@@ -13,6 +13,8 @@ from typing import Any
 from idsvmr.base import Values, check, declarations, setting
 from idsvmr.kernels.definitions import NAMES, refuse_indefinite
 
+#: Settings that affect only time and memory, and so are left out of reports.
+RESOURCES = ("cache_size", "n_jobs")
 _POSITIVE = Values("a number above 0", float, lambda value: value > 0)
 _NOT_NEGATIVE = Values("a number, 0 or more", float, lambda value: value >= 0)
 
@@ -46,7 +48,7 @@ class CommonSettings:
     n_jobs: int | None = setting(
         None,
         "Threads for large fits and predictions. -1 is all cores.",
-        Values("a whole number other than 0", int, lambda jobs: jobs != 0, (None,)),
+        Values("a number of threads (-1 for all cores)", int, lambda jobs: jobs != 0, (None,)),
     )
 
 
@@ -59,7 +61,7 @@ class RegressionSettings(CommonSettings):
 class ClassificationSettings(CommonSettings):
     class_weight: Mapping[Any, float] | str | None = setting(
         None,
-        "A factor on C for each label. balanced gives each class the same total weight.",
+        "A factor on C for each class. balanced evens out their total weights. Python also takes a dict.",
         Values(
             "a dict whose weights are numbers, 0 or more",
             dict,
@@ -105,10 +107,6 @@ class Settings(CheckedSettings):
     def parameters(self) -> dict[str, Any]:
         """Those that this kind of machine has, as its estimator takes them."""
         return {name: getattr(self, name) for name in declarations(TASKS[self.task])}
-
-    @property
-    def classifies(self) -> bool:
-        return self.task == "classification"
 
     @property
     def threads(self) -> int:

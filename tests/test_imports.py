@@ -108,10 +108,12 @@ def test_only_the_command_line_names_its_flags():
     assert texts
 
 
-def test_a_class_name_has_one_meaning():
-    names = Counter(
-        node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)
+def test_the_name_of_a_class_or_type_has_one_meaning():
+    statements = (ast.unparse(node) for tree in TREES.values() for node in tree.body)
+    found = (
+        re.search(r"^class (\w+)|\A([A-Z][a-z]\w*)(?:: TypeAlias)? =", each, re.M) for each in statements
     )
+    names = Counter(each[1] or each[2] for each in found if each)
     assert [name for name, count in names.items() if count > 1] == []
 
 

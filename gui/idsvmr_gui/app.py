@@ -10,8 +10,7 @@ from PySide6.QtCore import QLibraryInfo, QPluginLoader, QSettings, QtMsgType, qI
 from PySide6.QtWidgets import QApplication
 
 from idsvmr.base import Message, Option, OptionError, Progress, worded
-from idsvmr.replay import exports
-from idsvmr.replay.pages import Lesson
+from idsvmr.replay import Lesson, exports
 from idsvmr_gui.files.animation import write_animation
 from idsvmr_gui.files.opening import Opener
 from idsvmr_gui.window import Window

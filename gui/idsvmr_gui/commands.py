@@ -7,9 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar
 
-from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay import EXAMPLES, SPEEDS
 from idsvmr.replay.lessons import LESSONS
-from idsvmr.replay.playback import SPEEDS
 from idsvmr_gui.editor import Editor
 from idsvmr_gui.files.controller import FileController
 from idsvmr_gui.session import Session

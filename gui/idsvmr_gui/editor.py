@@ -3,10 +3,7 @@
 import numpy as np
 
 from idsvmr.model import State
-from idsvmr.replay import edits
-from idsvmr.replay.edits import Edit
-from idsvmr.replay.examples import batch_like
-from idsvmr.replay.projections import Curve
+from idsvmr.replay import Curve, Edit, batch_like, edits
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.dialogs import RowDialog, ask_count
 from idsvmr_gui.views.kkt import KktPlane
@@ -78,7 +75,7 @@ class Editor:
             if not self._holds(state, held):
                 return None
             (place,) = state.rows.places([held])
-            inputs = state.rows.store.X[state.rows.slots[place]]
+            inputs = state.rows.inputs(place)
             moved, target = projection.row_at(x, y, (inputs, state.y[place]))
             stays = target_only and isinstance(projection, Curve)
             edit = edits.move(state, held, inputs if stays else moved, target)

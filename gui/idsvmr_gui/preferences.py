@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
-from idsvmr.replay.playback import SPEEDS
+from idsvmr.replay import SPEEDS
 from idsvmr_gui.views.style import THEMES
 
 _SMALLEST_TEXT, _USUAL_TEXT = 10, 15  # pixels

@@ -10,12 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from idsvmr.base import Progress
 from idsvmr.model import Learner, State
-from idsvmr.replay import playback
-from idsvmr.replay.edits import Edit, retune
-from idsvmr.replay.history import HistoryEntry
-from idsvmr.replay.pages import Lesson
-from idsvmr.replay.playback import Playback
-from idsvmr.replay.scene import Scene
+from idsvmr.replay import Edit, HistoryEntry, Lesson, Playback, Scene, playback, retune
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.wording import Spelling, in_window_terms
 from idsvmr_gui.worker import Worker

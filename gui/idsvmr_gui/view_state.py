@@ -2,11 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from idsvmr.replay.frames import Overlay, SceneFrame
-from idsvmr.replay.pages import Lesson
-from idsvmr.replay.playback import Moment, moment_at
-from idsvmr.replay.projections import projection_for
-from idsvmr.replay.scene import Scene
+from idsvmr.replay import Lesson, Moment, Overlay, Scene, SceneFrame, moment_at, projection_for
 from idsvmr_gui.views.style import ViewStyle
 
 

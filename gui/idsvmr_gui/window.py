@@ -6,8 +6,7 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
-from idsvmr.replay import c_paths
-from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay import EXAMPLES, c_paths
 from idsvmr_gui.background import BackgroundTask
 from idsvmr_gui.commands import Commands
 from idsvmr_gui.editor import Editor

@@ -16,6 +16,8 @@ from idsvmr.solver import Report
 
 
 class LearnerFacade:
+    """A subclass supplies these three."""
+
     _learner: Learner
     _fitted_state: Callable[[], State]  # raises if there is none
     to_record: Callable[[], storage.Record]

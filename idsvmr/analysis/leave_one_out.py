@@ -9,7 +9,7 @@ from idsvmr.base import Floats, Ints, Progress, WorkContext
 from idsvmr.model import DECISIONS_AT_ONCE, Pair, State, machine_of
 from idsvmr.solver import left_out_values
 
-_CLEARLY = 4  # tolerances past 0
+_CLEARLY = 4  # a row whose value is this many tolerances on the wrong side of 0 counts as misclassified
 
 
 def loo_predict(state: State, progress: Progress | None = None) -> NDArray[Any]:
@@ -54,7 +54,7 @@ def _predictions(
         others = np.flatnonzero(~in_all[first : first + length])
         decisions = np.empty((min(length, count - first), width))
         if len(others):
-            decisions[others] = state.decisions(state.rows.store.X[state.rows.slots[first + others]])
+            decisions[others] = state.decisions(state.rows.inputs(first + others))
         own = slice(*places.searchsorted([first, first + length]))
         decisions[places[own] - first, machines[own]] = values[own]
         parts.append(state.formulation.predict(decisions))

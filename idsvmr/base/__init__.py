@@ -17,4 +17,5 @@ from idsvmr.base.text import (
     shortened,
     shown,
     spreadsheet_text,
+    value_text,
 )

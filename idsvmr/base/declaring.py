@@ -13,6 +13,7 @@ ValueError: sides must be None or a whole number, not 2.5.
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
@@ -52,14 +53,15 @@ class Setting:
     values: Values
 
     def parse(self, text: str) -> Any:
-        """The value that a user means by this text. Whether it is in range is left to `check`."""
+        """The value that a user means by this text. A dict cannot be typed."""
         words = {word or "none": word for word in self.values.words}
-        if text in words or self.values.kind not in (float, int):
+        if text in words or self.values.kind is None:  # `check` may have more to say of an unknown word
             return words.get(text, text)
-        try:
-            return self.values.kind(text)
-        except ValueError:
-            raise OptionError(Option(self.name), f" takes {self.values.listed()}, not {text!r}") from None
+        with suppress(ValueError):
+            if text and self.values.allow(value := self.values.kind(text)):
+                return value
+        typed = self.values._replace(description="") if self.values.kind is dict else self.values
+        raise OptionError(Option(self.name), f" takes {typed.listed()}, not {text!r}")
 
 
 def setting(default: Any, help: str, values: Values) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 
 #: Is told a stage's name and the share of the work that is done, from 0 to 1. It may raise, to cancel.
 Progress = Callable[[str, float], object]
+_limiting = threading.Lock()  # BLAS's limit is the whole process's, so only one caller may change it
 
 
 @dataclass
@@ -48,9 +49,6 @@ class WorkContext:
                 self.allow_cancel()
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-_limiting = threading.Lock()  # the limit is the whole process's, so only one caller may set and restore it
 
 
 @contextmanager

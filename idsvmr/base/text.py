@@ -42,6 +42,11 @@ def label_text(label: str | float) -> str:
     return label if isinstance(label, str) else number_text(label)
 
 
+def value_text(value: object, digits: int = 6) -> str:
+    """A float to this many significant digits, and anything else as a user would type it."""
+    return f"{value:.{digits}g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
 def counted(count: int, noun: str) -> str:
     """
     >>> counted(1, "row"), counted(1200, "row")

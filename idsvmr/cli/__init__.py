@@ -6,13 +6,12 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from inspect import getdoc
 from typing import Annotated
 
 import typer
 
 from idsvmr.cli.common.flags import with_flags
-from idsvmr.cli.common.groups import SectionedCommand, with_groups_spread
+from idsvmr.cli.common.groups import SectionedCommand, help_of, with_groups_spread
 from idsvmr.cli.common.terminal import say
 
 COMMANDS = (
@@ -60,7 +59,7 @@ def _cause(error: Exception) -> str:
 def _app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         callback=_idsvmr,
-        help=_help(_idsvmr),
+        help=help_of(_idsvmr),
         add_completion=False,
         rich_markup_mode=None,  # importing rich would double the time of --help
         pretty_exceptions_enable=False,
@@ -72,13 +71,8 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
             app.add_typer(module.app, name=name)
         else:
             command = getattr(module, name)
-            app.command(name, cls=SectionedCommand, help=_help(command))(with_groups_spread(command))
+            app.command(name, cls=SectionedCommand, help=help_of(command))(with_groups_spread(command))
     return app
-
-
-def _help(command: object) -> str:
-    """Give the docstring, with the mark that keeps its examples from being rewrapped."""
-    return (getdoc(command) or "").replace("\nExample", "\n\b\nExample")
 
 
 def _print_version(wanted: bool) -> None:

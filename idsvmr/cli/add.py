@@ -5,7 +5,7 @@ from typer import Option
 from idsvmr.base import folded, shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
-from idsvmr.cli.common.options import Data, Json, Model, Reading
+from idsvmr.cli.common.options import DataFile, Json, Model, Reading
 from idsvmr.cli.common.terminal import say
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def add(
     path: Model,
-    data: Data,
+    data: DataFile,
     reading: Reading,
     allow_repeats: Annotated[
         bool, Option("--allow-repeats", help="Add the rows even if they repeat a run of held ones.")

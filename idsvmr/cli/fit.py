@@ -5,14 +5,14 @@ from idsvmr.base import declarations, shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_model_output, working
 from idsvmr.cli.common.flags import flag
-from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
+from idsvmr.cli.common.options import DataFile, Fitting, Json, NewModel, Reading
 from idsvmr.settings import Settings
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|key|no|nr)|index|row|column1)|.*[a-z]I[Dd]")
 _FEW_VALUES = 10  # a target with no more distinct whole numbers may be classes
 
 
-def fit(data: Data, output: NewModel, fitting: Fitting, reading: Reading, as_json: Json = False) -> None:
+def fit(data: DataFile, output: NewModel, fitting: Fitting, reading: Reading, as_json: Json = False) -> None:
     """Fit a new model to a file.
 
     Inputs and a numeric target are scaled to [0, 1]. The model file contains the rows that it learns.

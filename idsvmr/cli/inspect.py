@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Any
 
-from idsvmr.base import counted, number_text
-from idsvmr.cli.common.options import Data, Json, Reading
+from idsvmr.base import counted, label_text
+from idsvmr.cli.common.options import DataFile, Json, Reading
 from idsvmr.cli.common.terminal import aligned, report
 
 if TYPE_CHECKING:
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _LABELS_SHOWN = 5
 
 
-def inspect(data: Data, reading: Reading, as_json: Json = False) -> None:
+def inspect(data: DataFile, reading: Reading, as_json: Json = False) -> None:
     """Show how a file is read.
 
     Examples:
@@ -48,9 +48,7 @@ def _facts(name: str, column: "pd.Series") -> dict[str, Any]:
 
 def _values(facts: dict[str, Any]) -> str:
     if "min" in facts:
-        return " to ".join(
-            map(number_text if facts["kind"] == "numeric" else str, (facts["min"], facts["max"]))
-        )
+        return f"{label_text(facts['min'])} to {label_text(facts['max'])}"
     if not facts.get("commonest"):
         return "none"
     labels = ", ".join(label if len(label) <= 24 else label[:21] + "..." for label in facts["commonest"])

@@ -9,7 +9,7 @@ import idsvmr
 from idsvmr.base import folded, spreadsheet_text
 from idsvmr.cli.common.csv_output import plain_values, standard_output, write_columns
 from idsvmr.cli.common.files import check_output, load_model, working
-from idsvmr.cli.common.options import Data, Json, Model, Reading
+from idsvmr.cli.common.options import DataFile, Json, Model, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import report, say
 
@@ -18,7 +18,7 @@ _HEADING = "prediction"
 
 def predict(
     path: Model,
-    data: Data,
+    data: DataFile,
     reading: Reading,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="Write to this CSV file.")

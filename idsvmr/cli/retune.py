@@ -1,6 +1,6 @@
 from typer import TyperException
 
-from idsvmr.base import label_text
+from idsvmr.base import value_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.flags import flag
@@ -24,9 +24,7 @@ def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
             raise ValueError(f"a model for {before.state.settings.task} has no {flag(min(foreign))}")
         model.retune(**settings)
     old = vars(before.settings)
-    changes = (f"{name}: {_text(old[name])} -> {_text(value)}" for name, value in settings.items())
+    changes = (
+        f"{name}: {value_text(old[name], 15)} -> {value_text(it, 15)}" for name, it in settings.items()
+    )
     reports.report_change(before, model.table_state, as_json, *changes, **settings)
-
-
-def _text(setting: str | float | None) -> str:
-    return "none" if setting is None else label_text(setting)

@@ -11,7 +11,7 @@ import idsvmr
 from idsvmr.base import counted, folded, label_text, one_or_many
 from idsvmr.cli.common.csv_output import cell_text, standard_output, write_rows
 from idsvmr.cli.common.files import check_model_output, load_model
-from idsvmr.cli.common.options import Data, Fitting, Json, Reading
+from idsvmr.cli.common.options import DataFile, Fitting, Json, Reading
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import busy, compiling_announced, report, say
 from idsvmr.tables.settings import ROLES
@@ -26,7 +26,7 @@ _HEADINGS = ("row", "prediction", "actual", "error", "naive_error")
 
 
 def stream(
-    data: Data,
+    data: DataFile,
     fitting: Fitting,
     reading: Reading,
     path: Annotated[

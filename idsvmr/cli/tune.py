@@ -9,7 +9,7 @@ from idsvmr.base import counted, declarations
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_figure_output, check_model_output
 from idsvmr.cli.common.flags import flag
-from idsvmr.cli.common.options import Data, Fitting, Json, NewModel, Reading
+from idsvmr.cli.common.options import DataFile, Fitting, Json, NewModel, Reading
 from idsvmr.cli.common.terminal import progress_bar
 from idsvmr.cli.common.workers import Workers
 from idsvmr.tables.settings import TableSettings
@@ -51,7 +51,7 @@ class _SearchOptions(Fitting):
 
 
 def tune(
-    data: Data,
+    data: DataFile,
     output: NewModel,
     options: _SearchOptions,
     workers: Workers,

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from idsvmr.cli import _help
 from idsvmr.cli.common.files import check_model_output
-from idsvmr.cli.common.groups import with_groups_spread
+from idsvmr.cli.common.groups import help_of, with_groups_spread
 from idsvmr.cli.common.options import Ignore, NewModel, Reading, Target
 from idsvmr.cli.common.reports import say_how_read
 from idsvmr.cli.common.terminal import progress_bar, report, require, say
@@ -47,7 +46,7 @@ class Setup:
 
 
 def _command(function: Callable[..., Any]) -> Callable[..., Any]:
-    return app.command(function.__name__, help=_help(function))(with_groups_spread(function))
+    return app.command(function.__name__, help=help_of(function))(with_groups_spread(function))
 
 
 @_command

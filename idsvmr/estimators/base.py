@@ -20,7 +20,7 @@ from idsvmr.model import Amendment, Batch, Learner, Pair, State, as_targets, che
 from idsvmr.settings import TASKS, Settings
 
 MAX_SPARSE_CELLS = 2**27  # a gigabyte once dense
-# NaN and infinity are left to rows.py, which names the row.
+# NaN and infinity are left to model/rows.py, which names the row.
 _ARRAY_RULES = {"accept_sparse": True, "dtype": np.float64, "ensure_all_finite": False}
 Estimator = TypeVar("Estimator", bound=type)
 
@@ -81,8 +81,7 @@ class IncrementalSVM(LearnerFacade, BaseEstimator):
 
     @property
     def support_vectors_(self) -> Floats:
-        rows = self._fitted_state().rows
-        return rows.store.X[rows.slots[self.support_]]
+        return self._fitted_state().rows.inputs(self.support_)
 
     @property
     def coef_(self) -> Floats:

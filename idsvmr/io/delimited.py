@@ -8,7 +8,7 @@ from itertools import islice
 
 from idsvmr.base import Option
 from idsvmr.io.cells import ColumnReader
-from idsvmr.io.layout import SAMPLE_ROWS, Layout, Record
+from idsvmr.io.layout import SAMPLE_ROWS, Layout, NumberedRow
 from idsvmr.io.numerals import NUMBER
 from idsvmr.io.source import Block, check_text, look_ahead
 from idsvmr.io.table import Kinds, ReadOptions, TableError
@@ -66,7 +66,7 @@ def _separator(lines: list[str]) -> str:
     return (*present, ",")[0]
 
 
-def _records(blocks: Iterator[Block], separator: str) -> Iterator[list[Record]]:
+def _records(blocks: Iterator[Block], separator: str) -> Iterator[list[NumberedRow]]:
     """Yield the records of each block together, without waiting for the next block."""
     padded = re.compile(rf'("[^"]*+")(?: +(?=[{re.escape(separator)}\n]))?')
     block_ended = False
@@ -82,7 +82,7 @@ def _records(blocks: Iterator[Block], separator: str) -> Iterator[list[Record]]:
             yield last
 
     parser = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
-    batch: list[Record] = []
+    batch: list[NumberedRow] = []
     line = 1
     try:
         for cells in parser:

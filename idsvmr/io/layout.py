@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idsvmr.base import Option, folded, shown
+from idsvmr.base import Option, counted, folded, shown
 from idsvmr.io import dates
 from idsvmr.io.cells import MISSING_NUMBER, ColumnReader
 from idsvmr.io.numerals import ANY_NUMBER
@@ -16,7 +16,7 @@ from idsvmr.io.source import look_ahead
 from idsvmr.io.summaries import check_no_summary
 from idsvmr.io.table import Table, TableError, check_shape
 
-Record = tuple[int, list[str]]  # a row's line and its cells
+NumberedRow = tuple[int, list[str]]  # a row's line and its cells
 SAMPLE_ROWS = 50
 
 _HEADER, _SEPARATOR = Option("header"), Option("separator")
@@ -26,7 +26,7 @@ _Body = tuple[NDArray[Any], NDArray[np.int64]]  # stripped text, rows by columns
 class Layout:
     """Turns batches of records into tables. Creating one reads ahead until the header is found."""
 
-    def __init__(self, batches: Iterator[list[Record]], reader: ColumnReader):
+    def __init__(self, batches: Iterator[list[NumberedRow]], reader: ColumnReader):
         self.reader = reader
         self.options = reader.options
         self.unit = reader.unit
@@ -50,12 +50,12 @@ class Layout:
         bodies = ((cells, lines) for cells, lines in map(self._body, self.batches) if len(lines))
         return (self._table([body], first=i == 0) for i, body in enumerate(bodies))
 
-    def _kept(self, batch: list[Record]) -> list[Record]:
+    def _kept(self, batch: list[NumberedRow]) -> list[NumberedRow]:
         check_shape(0, max((len(cells) for _, cells in batch), default=0))
         skipped = set(self.options.skip_row)
         return [record for record in batch if record[0] not in skipped and "".join(record[1]).strip()]
 
-    def _sample(self, head: list[list[Record]]) -> list[Record]:
+    def _sample(self, head: list[list[NumberedRow]]) -> list[NumberedRow]:
         """The first rows (from the header, if its line is given), stripped, less trailing empty cells."""
         records = (record for record in chain(*head) if record[0] >= (self.options.header or 0))
         sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(records, SAMPLE_ROWS)]
@@ -64,7 +64,7 @@ class Layout:
                 cells.pop()
         return sample
 
-    def _shows_header(self, head: list[list[Record]]) -> bool:
+    def _shows_header(self, head: list[list[NumberedRow]]) -> bool:
         """Tell whether a pipe has given enough rows: a likely header, and a row of data that fits it."""
         sample = self._sample(head)
         if len(sample) in (0, SAMPLE_ROWS) or self.options.header is not None:
@@ -72,7 +72,7 @@ class Layout:
         (line, names), (last_line, last) = self._find_header(sample), sample[-1]
         return last_line > line and len(last) <= len(names) and (len(names) > 1 or _is_value(last[0]))
 
-    def _find_header(self, sample: list[Record]) -> Record:
+    def _find_header(self, sample: list[NumberedRow]) -> NumberedRow:
         line = self.options.header
         if line and (not sample or sample[0][0] != line):
             raise TableError(_HEADER, f" names {self.unit} {line}, which is empty or not in the file")
@@ -87,7 +87,7 @@ class Layout:
             start += 1
         return sample[start]
 
-    def _check_header(self, sample: list[Record]) -> None:
+    def _check_header(self, sample: list[NumberedRow]) -> None:
         """Refuse a header that may be data: it has numbers or dates, and no column has a word above one."""
         line, names = self.header_line, self.header
         below = (pair for at, cells in sample if at > line for pair in zip(names, cells, strict=False))
@@ -109,7 +109,7 @@ class Layout:
         self.reader.check_names(names)
         return names
 
-    def _body(self, batch: list[Record]) -> _Body:
+    def _body(self, batch: list[NumberedRow]) -> _Body:
         width = len(self.names)
         batch = [record for record in batch if record[0] > self.header_line]
         rows = [cells if len(cells) == width else self._fitted(line, cells) for line, cells in batch]
@@ -123,8 +123,7 @@ class Layout:
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width, is_sheet = len(self.names), self.unit == "row"  # a sheet omits a row's trailing empty cells
         if "".join(cells[width:]).strip() or (len(cells) < width and not is_sheet):
-            count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
-            cause = f"{self.unit} {line} has {count} where the header has {width}"
+            cause = f"{self.unit} {line} has {counted(len(cells), 'cell')} where the header has {width}"
             suspects = (_HEADER,) if is_sheet else (_HEADER, " and ", _SEPARATOR)
             raise TableError(cause, "; correct it, pass ", Option("skip_row", line), ", or check ", *suspects)
         return cells[:width] + [""] * (width - len(cells))
@@ -150,7 +149,7 @@ class Layout:
         return table
 
 
-def _is_title(records: list[Record], width: int) -> bool:
+def _is_title(records: list[NumberedRow], width: int) -> bool:
     """Tell whether the first of two or more records is a title, above a table of ``width`` columns."""
     line, cells = records[0]
     if cells[0].startswith("#") and len(cells) != width:

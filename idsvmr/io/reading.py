@@ -10,18 +10,16 @@ from idsvmr.io.arff import ArffReader
 from idsvmr.io.cells import ColumnReader
 from idsvmr.io.delimited import open_delimited
 from idsvmr.io.layout import Layout
-from idsvmr.io.source import Block, ByteSource, Path, blocks, count_lines, look_ahead, open_source, read_all
+from idsvmr.io.source import Block, ByteSource, blocks, count_lines, look_ahead, open_source, read_all
 from idsvmr.io.table import MAX_LINE_BYTES, Kinds, ReadOptions, Table, TableError, check_limit, check_shape
-from idsvmr.storage import MAGIC
-
-__all__ = ["ReadOptions", "Table", "TableError", "read_table", "stream_tables"]
+from idsvmr.storage import MAGIC, FilePath
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FIRST_WORD = re.compile(r"^[ \t]*+([^%\s]\S*)", re.MULTILINE)
 _MARKUP = re.compile(r"""\[?\{["']|[\[{]$|<(\?xml|!doctype|html|table)\b""", re.IGNORECASE)
 
 
-def read_table(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Table:
+def read_table(path: FilePath, *, kinds: Kinds | None = None, **options: Any) -> Table:
     """Read a whole file, or standard input for "-". Raise `TableError` rather than guess.
 
     ``options`` are the fields of `ReadOptions`. ``kinds`` maps column names, in any letter case, to
@@ -34,7 +32,7 @@ def read_table(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Tab
     return _open(path, ByteSource(io.BytesIO(data), live=False), kinds or {}, settings, data).whole()
 
 
-def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> Iterator[Table]:
+def stream_tables(path: FilePath, *, kinds: Kinds | None = None, **options: Any) -> Iterator[Table]:
     """Yield a file's rows in order, as tables that are never empty; from a pipe, as soon as they arrive.
 
     Memory does not grow with the number of rows, which has no limit. The first values of a column fix
@@ -43,13 +41,12 @@ def stream_tables(path: Path, *, kinds: Kinds | None = None, **options: Any) -> 
     settings = ReadOptions(**options)
     with open_source(path) as source:
         is_workbook = source.binary.peek(4).startswith((_ZIP, _OLD_EXCEL))  # needed whole: its index is last
-        yield from _open(
-            path, source, kinds or {}, settings, read_all(source) if is_workbook else b""
-        ).stream()
+        data = read_all(source) if is_workbook else b""
+        yield from _open(path, source, kinds or {}, settings, data).stream()
 
 
 def _open(
-    path: Path, source: ByteSource, kinds: Kinds, options: ReadOptions, data: bytes
+    path: FilePath, source: ByteSource, kinds: Kinds, options: ReadOptions, data: bytes
 ) -> Layout | ArffReader:
     """Recognise the format and read the header. ``data`` is the whole file, or empty for a stream of text."""
     if data.startswith(MAGIC):

@@ -17,8 +17,8 @@ import numpy as np
 
 from idsvmr.base import Option
 from idsvmr.io.table import MAX_BYTES, MAX_LINE_BYTES, TableError, check_limit
+from idsvmr.storage import FilePath
 
-Path = str | os.PathLike[str]
 T = TypeVar("T")
 
 BLOCK_BYTES = 2 * 2**20
@@ -37,7 +37,7 @@ class ByteSource(NamedTuple):
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[ByteSource]:
+def open_source(path: FilePath) -> Iterator[ByteSource]:
     """Open a file, or standard input for "-", and unpack it if it is gzipped."""
     try:
         with ExitStack() as stack:
@@ -99,8 +99,8 @@ def check_text(text: str, line: int) -> None:
     """Refuse text, starting at ``line``, that was not in the expected encoding."""
     if not is_text(text):
         line += _NOT_TEXT.split(text, maxsplit=1)[0].count("\n")
-        guesses = Option("encoding", "cp1252"), " or ", Option("encoding", "utf-16")
-        raise TableError(f"line {line} has another encoding; save the file as UTF-8, or try ", *guesses)
+        guess = Option("encoding", "utf-16" if "\0" in text else "cp1252")
+        raise TableError(f"line {line} has another encoding; save the file as UTF-8, or try ", guess)
 
 
 def look_ahead(items: Iterator[T], enough: Callable[[list[T]], bool]) -> tuple[list[T], Iterator[T]]:

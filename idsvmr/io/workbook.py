@@ -15,7 +15,7 @@ from openpyxl.cell.read_only import EMPTY_CELL
 
 from idsvmr.base import Option, shown
 from idsvmr.io.cells import ColumnReader
-from idsvmr.io.layout import Layout, Record
+from idsvmr.io.layout import Layout, NumberedRow
 from idsvmr.io.source import BLOCK_BYTES
 from idsvmr.io.table import MAX_BYTES, MAX_CELLS, Kinds, ReadOptions, TableError, check_limit, check_shape
 
@@ -69,8 +69,8 @@ def _sheets(data: bytes, *, values: bool) -> list[Any]:
 
 def _choose(sheets: list[Any], name: str | None) -> Any:
     if name is not None:
-        chosen = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
-        cause = f"the workbook has no sheet {shown(name)}"
+        chosen = [sheet for sheet in sheets if sheet.title.casefold() == str(name).casefold()]
+        cause = f"the workbook has no sheet {shown(str(name))}"
     else:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
         if len(chosen) > 1:
@@ -109,7 +109,7 @@ def _formulas(data: bytes, title: str) -> Iterator[tuple[int, Any]]:
     yield from _rows(next(sheet for sheet in _sheets(data, values=False) if sheet.title == title))
 
 
-def _records(sheet: Any, formulas: Iterator[tuple[int, Any]], mark: str) -> Iterator[list[Record]]:
+def _records(sheet: Any, formulas: Iterator[tuple[int, Any]], mark: str) -> Iterator[list[NumberedRow]]:
     rows, characters = _rows(sheet), 0
     while True:
         with _as_table_error():

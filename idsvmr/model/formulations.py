@@ -69,6 +69,7 @@ class Formulation(ABC):
     *Decision values* are each machine's g(x), along an array's last axis.
     """
 
+    classes: NDArray[Any] = np.empty(0)  # the labels that have any weight
     has_labels: ClassVar[bool] = False  # whether the targets are labels, and not numbers
     predicts_by_sign: ClassVar[bool] = False  # whether only the sign of g(x) counts
     #: How a trace words a row's reaching an edge, its being in O, and its θ reaching the lower bound.
@@ -98,10 +99,6 @@ class Formulation(ABC):
         return decisions[..., 0]
 
     @property
-    def classes(self) -> NDArray[Any]:
-        return np.empty(0)
-
-    @property
     def weights(self) -> Floats:
         """Each row's factor on C."""
         return self.rows.weights
@@ -129,6 +126,7 @@ class Classification(Formulation):
         self._labels = rows.labels
         #: The factor on C for each of `rows.labels`; 0 for a label that is no class, as it has no weight.
         self.class_weights = _class_weights(settings, rows, rows.labels)
+        self.classes = rows.labels[self.class_weights > 0]
         super().__init__(settings, rows)
 
     def _problems(self, C: float) -> dict[Pair, Problem]:
@@ -155,10 +153,6 @@ class Classification(Formulation):
             return decisions[..., 0]
         confidence = decisions @ self._sides[0]
         return self._votes(decisions) + confidence / (3 * (np.abs(confidence) + 1))
-
-    @cached_property
-    def classes(self) -> NDArray[Any]:
-        return self._labels[self.class_weights > 0]
 
     @property
     def weights(self) -> Floats:
@@ -209,7 +203,7 @@ def _variance(rows: Rows) -> float:
     counted = rows.weights > 0
     if not counted.any():
         return 0.0
-    X, weights = rows.store.X[rows.slots[counted]], rows.weights[counted]
+    X, weights = rows.inputs(counted), rows.weights[counted]
     X -= X[0, 0]
     X -= np.average(X.mean(axis=1), weights=weights)
     return float(np.average(np.einsum("ij,ij->i", X, X), weights=weights)) / rows.width

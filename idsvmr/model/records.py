@@ -64,9 +64,7 @@ def settings_fields(settings: Settings) -> dict[str, Any]:
 
 
 def _pairs(mapping: dict[Any, float]) -> list[list[Any]]:
-    return [
-        [key.item() if isinstance(key, np.generic) else key, float(each)] for key, each in mapping.items()
-    ]
+    return [[key.item() if isinstance(key, np.generic) else key, float(it)] for key, it in mapping.items()]
 
 
 def settings_from(fields: dict[str, Any]) -> Settings:
@@ -74,9 +72,7 @@ def settings_from(fields: dict[str, Any]) -> Settings:
     require(isinstance(fields, dict), "the settings are no table")
     if unknown := fields.keys() - vars(Settings()):
         raise ModelFileError(f"The model is from a newer idsvmr, so upgrade: it sets {min(unknown)[:40]!r}.")
-    given: dict[str, Any] = {
-        name: dict(each) if isinstance(each, list) else each for name, each in fields.items()
-    }
+    given: dict[str, Any] = {name: dict(it) if isinstance(it, list) else it for name, it in fields.items()}
     return Settings(**given)
 
 

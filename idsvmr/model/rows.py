@@ -19,10 +19,12 @@ class Batch(NamedTuple):
     y: NDArray[Any]
     weights: ArrayLike | None = None
 
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.y)) if self.weights is None else np.asarray(self.weights)
+
     def take(self, which: Any) -> "Batch":
-        return Batch(
-            self.X[which], self.y[which], None if self.weights is None else np.asarray(self.weights)[which]
-        )
+        return Batch(self.X[which], self.y[which], self.row_weights[which])
 
 
 class Amendment(NamedTuple):
@@ -74,6 +76,9 @@ class Rows(NamedTuple):
     @property
     def X(self) -> Floats:
         return self.store.X[self.slots]
+
+    def inputs(self, places: Any) -> Floats:
+        return self.store.X[self.slots[places]]
 
     @property
     def width(self) -> int:

@@ -41,7 +41,7 @@ def prepared(rows: TableRows, settings: TableSettings, most: int) -> tuple[Batch
         raise ValueError(f"the demo needs {FEWEST_ROWS} rows with a target, and there are {len(rows)}")
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:most])
     encoder = Encoder.fit(rows, settings)
-    scaled = replace(encoder.solver_settings(settings), C=settings.C, epsilon=settings.epsilon)
+    scaled = encoder.solver_settings(settings, scale_targets=True)
     return encoder.batch(rows, scale_targets=True), scaled, encoder.notes
 
 
@@ -83,7 +83,7 @@ def _timed(learner: Learner, name: str, updates: list[dict[str, Any]], batch: Ba
 
 
 def _script(learner: Learner, batch: Batch) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    """Each step's name, and the arguments of its updates. Make those before asking for the next step."""
+    """Each step's name, and the arguments of its updates. Apply them before asking for the next step."""
     count, settings = len(batch.y), learner.state.settings
     singles = min(_SINGLES, count // 10)
     first = count - singles

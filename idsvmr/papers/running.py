@@ -17,12 +17,15 @@ from idsvmr import storage
 from idsvmr.base import Progress
 from idsvmr.papers.datasets import Dataset
 
-Record = dict[Any, Any]
+Fields = dict[Any, Any]
+Result = TypeVar("Result")
+# Windows counts CPU time in steps of 16 ms, longer than many a run, so there the wall clock stands in.
+_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 def run_jobs(
     run: Callable[..., list[Any]],
-    jobs: Sequence[Record],
+    jobs: Sequence[Fields],
     data: Mapping[str, Dataset],
     journal: Path,
     resume: bool,
@@ -58,12 +61,6 @@ def is_result(path: Path) -> bool:
     """Whether an experiment wrote this file."""
     with path.open("rb") as file:
         return file.read(20).startswith((b"dataset,model,", b"table,dataset,"))
-
-
-Result = TypeVar("Result")
-
-# Windows counts CPU time in steps of 16 ms, longer than many a run, so there the wall clock stands in.
-_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 @threadpool_limits.wrap(1)

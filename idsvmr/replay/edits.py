@@ -25,12 +25,11 @@ class Edit:
     gesture: int | None = None  # edits of one drag, or one page of a lesson, are undone together
 
     def apply(self, learner: Learner) -> None:
-        weights = None if self.weights is None else np.array(self.weights)
         learner.update(
             replace(learner.state.settings, **self.settings) if self.settings else None,
             forget=self.forget or None,
             amend=Amendment([self.amend[0]], [self.amend[1]]) if self.amend else None,
-            add=Batch(np.array(self.X), np.array(self.y), weights) if self.X else None,
+            add=Batch(np.array(self.X), np.array(self.y), self.weights) if self.X else None,
         )
 
     def title(self, before: State, after: State) -> str:
@@ -60,7 +59,7 @@ def retune(**settings: Any) -> Edit:
 def move(state: State, row: int, x: Any, y: Any) -> Edit | None:
     """A new target is corrected in place. New inputs make a new row, which takes over from the old one."""
     (place,) = state.rows.places([row])
-    if not np.array_equal(x, state.rows.store.X[state.rows.slots[place]]):
+    if not np.array_equal(x, state.rows.inputs(place)):
         return add(x, y, forget=[int(row)], weights=[float(state.rows.weights[place])])
     return None if y == state.y[place] else Edit(amend=(int(row), np.asarray(y).item()))
 

@@ -13,7 +13,7 @@ from idsvmr.kernels.dense import DenseSource
 from idsvmr.model import Pair
 from idsvmr.replay.frames import SceneFrame, split_change
 
-Values = dict[Pair, Floats]  # g on the grid, for each machine
+GridValues = dict[Pair, Floats]  # g on the grid, for each machine
 
 
 class Field:
@@ -24,18 +24,18 @@ class Field:
 
     def __init__(self, *axes: Floats) -> None:
         self.axes = axes
-        self._last: tuple[SceneFrame | None, Values] = None, {}
+        self._last: tuple[SceneFrame | None, GridValues] = None, {}
         self._at_end = lru_cache(maxsize=3)(self._evaluate)
 
-    def values(self, frame: SceneFrame) -> Values:
+    def values(self, frame: SceneFrame) -> GridValues:
         """g for each machine, with the last input down the first dimension, as in an image."""
-        if frame.between is None:
+        if frame.segment is None:
             return self._at_end(frame)
-        start, end, share = frame.between
+        start, end, share = frame.segment
         first, last = self._at_end(start), self._at_end(end)
         return {pair: between(first[pair], last[pair], share) for pair in first}
 
-    def _evaluate(self, frame: SceneFrame) -> Values:
+    def _evaluate(self, frame: SceneFrame) -> GridValues:
         values = {pair: self._machine(frame, pair) for pair in frame.machines}
         self._last = frame, values
         return values

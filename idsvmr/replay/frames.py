@@ -35,9 +35,7 @@ class MachineFrame(NamedTuple):
         if end is self:
             return self
         moving = ("y", "theta", "h", "limit", "intercept")
-        return end._replace(
-            **{name: between(getattr(self, name), getattr(end, name), share) for name in moving}
-        )
+        return end._replace(**{it: between(getattr(self, it), getattr(end, it), share) for it in moving})
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ class SceneFrame:
     machines: dict[Pair, MachineFrame]
     presentation: Presentation
     #: The two ends of the straight segment that this frame lies on, and how far along it is.
-    between: "tuple[SceneFrame, SceneFrame, float] | None" = None
+    segment: "tuple[SceneFrame, SceneFrame, float] | None" = None
 
     @classmethod
     def of(cls, state: State) -> "SceneFrame":
@@ -71,14 +69,14 @@ class SceneFrame:
             C=between(self.C, end.C, share),
             epsilon=between(self.epsilon, end.epsilon, share),
             machines={pair: each.toward(end.machines[pair], share) for pair, each in self.machines.items()},
-            between=(self, end, share),
+            segment=(self, end, share),
         )
 
     @cached_property
     def sets(self) -> Sets:
         """A row is in E if it is so in any machine, else in S if it is so in any, else in O."""
-        if self.between:
-            return self.between[1].sets
+        if self.segment:
+            return self.segment[1].sets
         sets = np.zeros(len(self.ids), np.int8)
         for machine in self.machines.values():
             sets[machine.rows] = np.maximum(sets[machine.rows], machine.sets)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from idsvmr.base import Floats, Ints
 from idsvmr.replay.columns import Columns
-from idsvmr.replay.fields import Field, Values
+from idsvmr.replay.fields import Field, GridValues
 from idsvmr.replay.frames import SceneFrame
 
 _GOLDEN = 0.6180339887  # its multiples, modulo 1, spread evenly
@@ -26,7 +26,7 @@ class Extent(NamedTuple):
 
 
 class Shading(NamedTuple):
-    """Values on a grid whose outer points lie on the edges of the extent. Line 0 is at the bottom."""
+    """GridValues on a grid whose outer points lie on the edges of the extent. Line 0 is at the bottom."""
 
     depth: Floats  # the prediction as a share of the target's range, or the winner's margin up to 1
     classes: Ints | None = None
@@ -72,7 +72,7 @@ class Projection(ABC):
         x, y = (values[frame.stacked("rows")] for values in self.points(frame))
         return Extent(*_widened(*self.home[:2], x), *_widened(*self.home[2:], y))
 
-    def _values(self, frame: SceneFrame, *spans: tuple[float, float, int]) -> tuple[list[Floats], Values]:
+    def _values(self, frame: SceneFrame, *spans: tuple[float, float, int]) -> tuple[list[Floats], GridValues]:
         """A grid with this (start, end, count) along each input, and g on it."""
         grid = [np.linspace(*span) for span in spans]
         if self._field is None or self._field[0] != spans:
@@ -127,7 +127,7 @@ class _Plane(Projection):
         first, second = self.columns.inputs
         return np.array([first.scaled(x), second.scaled(y)]), like[1]
 
-    def _surface(self, frame: SceneFrame, extent: Extent) -> tuple[list[Floats], Values]:
+    def _surface(self, frame: SceneFrame, extent: Extent) -> tuple[list[Floats], GridValues]:
         side = max(24, int((_SURFACE_CELLS / max(1, len(frame.machines) / 3)) ** 0.5))
         return self._values(frame, (*extent[:2], side * 5 // 4), (*extent[2:], side * 4 // 5))
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from idsvmr.base import Progress
 from idsvmr.model import Batch, Learner, State
 from idsvmr.replay.columns import Columns
@@ -102,5 +100,5 @@ class Scene:
     def next_of_stream(self) -> Edit | None:
         if self.stream is None or not self.waiting:
             return None
-        (X, y, weights), at = self.stream, self._totals[self.done].streamed
-        return add(X[at], y[at], streamed=True, weights=[float(np.asarray(weights)[at])])
+        row = self.stream.take([self._totals[self.done].streamed])
+        return add(row.X, row.y, streamed=True, weights=row.row_weights.tolist())

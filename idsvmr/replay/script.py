@@ -9,6 +9,7 @@ import numpy as np
 from idsvmr.model import Batch, State
 from idsvmr.replay.history import HistoryEntry
 from idsvmr.replay.scene import Scene
+from idsvmr.settings import RESOURCES
 
 SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
 
@@ -16,12 +17,13 @@ SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
 def script_of(scene: Scene) -> str:
     start, columns = scene.start, scene.columns
     estimator = f"Incremental{scene.first_frame.presentation.estimator}"
+    settings = {name: value for name, value in start.settings.parameters.items() if name not in RESOURCES}
     lines = [
         SCRIPT_START,
         f"\nfrom idsvmr import {estimator}\n",
         "# Each column's name, offset and scale. The rows below hold (value - offset) / scale.",
         f"columns = {pformat([(axis.name, axis.offset, axis.scale) for axis in columns.numeric])}\n",
-        f"model = {estimator}({_keywords(start.settings.parameters)})",
+        f"model = {estimator}({_keywords(settings)})",
     ]
     if len(start.ids):
         lines.append(_learning(start.batch))

@@ -1,4 +1,4 @@
-"""Numbers, frames and rows as text."""
+"""Frames and rows as text."""
 
 from idsvmr.base import SET_NAMES, SYMBOLS, rounded
 from idsvmr.replay.columns import Columns

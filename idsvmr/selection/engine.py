@@ -55,22 +55,18 @@ class WarmStarter:
     def start(self, task: FoldTask) -> State:
         """The model at the task's lowest C."""
         (X, y, _), settings = task.rows, replace(task.settings, C=task.Cs[0])
-        train, given = np.arange(len(y))[task.train], _weights(task.rows)
+        train, given = np.arange(len(y))[task.train], task.rows.row_weights
         weights = given * np.bincount(train, minlength=len(y))  # a row may be drawn twice
         if self._last and self._last[0] is task.rows and not settings.window:
             learner = self._last[1]
             changed = np.flatnonzero(weights != learner.state.weights)
             learner.update(settings, amend=Amendment(changed, None, weights[changed]))
         else:
-            held = Batch(X[train], y[train], given[train]) if settings.window else Batch(X, y, weights)
+            held = task.rows.take(train) if settings.window else Batch(X, y, weights)
             learner = Learner(settings)
             learner.update(add=held)
             self._last = None if settings.window else (task.rows, learner)
         return learner.state
-
-
-def _weights(rows: Batch) -> Floats:
-    return np.ones(len(rows.y)) if rows.weights is None else np.asarray(rows.weights)
 
 
 def walk_scores(walk: Walk, rows: Batch, metrics: Mapping[str, Metric]) -> dict[str, Floats]:
@@ -78,7 +74,7 @@ def walk_scores(walk: Walk, rows: Batch, metrics: Mapping[str, Metric]) -> dict[
     predicted = walk.predict(rows.X)
     y = rows.y.astype(np.float64) if predicted.dtype == np.float64 else rows.y
     return {
-        name: metric(y, walk.decisions(rows.X) if metric is roc_auc else predicted, _weights(rows))
+        name: metric(y, walk.decisions(rows.X) if metric is roc_auc else predicted, rows.row_weights)
         for name, metric in metrics.items()
     }
 
@@ -92,7 +88,7 @@ def error_curve(
     The curve is NaN from where a fold cannot be solved within rounding, and with `stop_early` from where the
     error has risen a standard error above its lowest. Any `poll()` is called often, and may raise to cancel.
     """
-    y, weights = np.hstack([test.y for _, test in folds]), np.hstack([_weights(test) for _, test in folds])
+    y, weights = np.hstack([test.y for _, test in folds]), np.hstack([test.row_weights for _, test in folds])
     shares, means = weights / weights.sum(), np.full(len(folds[0][0].Cs), np.nan)
     states: dict[int, State] = {}  # each fold's model at the highest C so far
     with suppress(PrecisionError):

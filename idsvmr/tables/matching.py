@@ -1,4 +1,4 @@
-"""Find held rows: by a value, by their key, or by all that they hold. Results are positions."""
+"""Find held rows: by a value, by their key, or by all that they hold. Results are places."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from idsvmr.base import Option, folded, one_or_many, shown
 from idsvmr.io.table import TableError, tidied
 from idsvmr.tables.conversion import cells_of
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.schema import Schema, find, place
+from idsvmr.tables.schema import Schema, find, location
 
 Places = NDArray[np.intp]
 
@@ -54,10 +54,10 @@ def check_keys(rows: TableRows, key: int, data: object) -> None:
     places, name = rows.has_target.nonzero()[0], shown(rows.columns[key].name)
     codes = rows.codes(key)[places]
     if (codes < 0).any():
-        raise TableError(f"{place(data, places[codes.argmin()])} has no value for the key {name}")
+        raise TableError(f"{location(data, places[codes.argmin()])} has no value for the key {name}")
     if (repeated := pd.Index(codes).duplicated()).any():
         code = codes[repeated.argmax()]
-        first, second = (place(data, each) for each in places[codes == code][:2])
+        first, second = (location(data, each) for each in places[codes == code][:2])
         cause = f"{first} and {second} have the same key {name}, {shown(rows.labels[key][code])}"
         raise TableError(
             cause, "; for a column that repeats, fit with ", Option("keep"), " in place of ", Option("key")

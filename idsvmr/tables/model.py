@@ -19,7 +19,7 @@ from idsvmr.tables import matching, records
 from idsvmr.tables.conversion import Data
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.schema import Schema, blank_inputs, place
+from idsvmr.tables.schema import Schema, blank_inputs, location
 from idsvmr.tables.settings import ROLES, TableSettings
 from idsvmr.tables.state import TableState
 
@@ -126,7 +126,7 @@ class TableModel(LearnerFacade):
             wanted = np.arange(len(rows))
         places = matching.copies(current.rows, rows.take(wanted))
         if (places < 0).any():
-            raise TableError(f"{place(data, wanted[places.argmin()])} matches no row that the model holds")
+            raise TableError(f"{location(data, wanted[places.argmin()])} matches no row that the model holds")
         return current.state.ids[places]
 
     def to_frame(self) -> pd.DataFrame:
@@ -218,7 +218,7 @@ class TableModel(LearnerFacade):
     def __setstate__(self, saved: Any) -> None:
         if isinstance(saved, bytes):
             model = self.from_record(storage.loads(saved))
-        else:  # in a pickle of format 1, None stands for any default
+        else:  # in a pickle of format 1, cache_size may be None for its default
             model = type(self)(**{name: value for name, value in saved.items() if value is not None})
         vars(self).update(vars(model))
 

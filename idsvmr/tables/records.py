@@ -26,13 +26,8 @@ _OWN_SETTINGS = [
 
 def to_record(fitted: TableState) -> Record:
     record, rows, settings = records.to_record(fitted.state), fitted.rows.pruned(), fitted.settings
-    table = {
-        "columns": [
-            column._asdict() | {"labels": labels}
-            for column, labels in zip(rows.columns, rows.labels, strict=True)
-        ],
-        "settings": {name: getattr(settings, name) for name in _OWN_SETTINGS},
-    }
+    columns = [each._asdict() | {"labels": rows.labels[i]} for i, each in enumerate(rows.columns)]
+    table = {"columns": columns, "settings": {name: getattr(settings, name) for name in _OWN_SETTINGS}}
     arrays = {"cells": rows.cells, "row_weights": rows.weights}
     return Record(KIND, record.fields | {"table": table}, record.arrays | arrays)
 
@@ -57,18 +52,13 @@ def _rows(record: Record) -> TableRows:
     entries, cells = record.fields["table"]["columns"], record.arrays["cells"]
     columns = tuple(Column(each["name"], each["kind"], each["role"]) for each in entries)
     labels = tuple(tuple(each["labels"]) for each in entries)
-    require(
-        cells.dtype == np.float64 and cells.ndim == 2 and len(cells) == len(columns),
-        "its cells are misshapen",
-    )
+    require(cells.dtype == np.float64 and cells.shape[:-1] == (len(columns),), "its cells are misshapen")
     require(not (np.abs(cells) > LARGEST).any(), "a cell is too large")
     require(len({column.name for column in columns}) == len(columns), "two columns have one name")
     for i, (name, kind, role) in enumerate(columns):
         roles = ("target", "class") if i == len(columns) - 1 else ("key", "keep", "input")
         require(isinstance(name, str) and kind in get_args(Kind) and role in roles, "a column is unknown")
-        require(
-            set(map(type, labels[i])) <= {str} and len(set(labels[i])) == len(labels[i]), "a label is amiss"
-        )
+        require(len({each for each in labels[i] if type(each) is str}) == len(labels[i]), "a label is amiss")
         if kind == "nominal" or labels[i]:
             codes = cells[i][~np.isnan(cells[i])]
             sound = (codes >= 0) & (codes < len(labels[i])) & (codes == codes.round())

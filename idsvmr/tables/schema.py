@@ -79,8 +79,8 @@ class Schema:
         if (large := np.abs(cells) > LARGEST).any():
             row, i = np.argwhere(large.T)[0]
             raise TableError(
-                f"{place(data, row)}, column {shown(self.columns[i].name)}: {cells[i, row]:g} is too large; "
-                "correct it, or leave the cell empty"
+                f"{location(data, row)}, column {shown(self.columns[i].name)}: {cells[i, row]:g} is too "
+                "large; correct it, or leave the cell empty"
             )
         if weights is None:
             weights = data.weights if isinstance(data, Table) else 1.0
@@ -106,7 +106,7 @@ def is_identifier(labels: int, rows: float) -> bool:
     return labels > MAX_LABELS or labels > max(_FEW_LABELS, rows / 2)
 
 
-def place(data: object, position: int) -> str:
+def location(data: object, position: int) -> str:
     return data.where(position) if isinstance(data, Table) else f"row {position}"
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from idsvmr.base import Floats
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State, checked_weights
+from idsvmr.settings import RESOURCES
 from idsvmr.tables.conversion import Data, columns_of, kind_of
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
@@ -16,8 +17,7 @@ from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
 
 _SPARE_LABELS = 100  # unused labels that a column may always keep, so that pruning is rare
-# Reports show the kernel and the window in their own way, and the last two do not affect the model.
-_SHOWN_APART = ("kernel", *Kernel._fields, "window", "cache_size", "n_jobs")
+_SHOWN_APART = ("kernel", *Kernel._fields, "window", *RESOURCES)  # from the others, in reports
 
 
 class TableState(NamedTuple):

@@ -27,7 +27,7 @@ from idsvmr.weka.model import table_settings
 from idsvmr.weka.options import spelled
 from idsvmr.weka.summaries import Summary, settings_line
 
-Grid = Mapping[str, Sequence[Any]]
+OptionGrid = Mapping[str, Sequence[Any]]
 
 # Slices of the table model's grid. LIBSVM slows down as C grows, and takes minutes beyond 100.
 _UP_TO_100 = slice(13)
@@ -47,7 +47,7 @@ class Baseline(ABC):
         """The estimator's class, and its parameters as the options give them."""
 
     @abstractmethod
-    def _grids(self, rows: TableRows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[OptionGrid]:
         """What -tune searches, in turn. Each search starts from the best of those before it."""
 
     @abstractmethod
@@ -80,7 +80,7 @@ class Baseline(ABC):
         weighted = {"sample_weight": weights} if has_fit_parameter(estimator, "sample_weight") else {}
         return estimator, {"X": X, "y": y, **weighted}
 
-    def _best(self, grid: Grid, rows: TableRows, progress: Progress) -> dict[str, Any]:
+    def _best(self, grid: OptionGrid, rows: TableRows, progress: Progress) -> dict[str, Any]:
         def score(model: Any, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
             progress("tuning", 0.0)
             return -float(np.average(RMSE.losses(y, model.predict(X)), weights=sample_weight))
@@ -121,7 +121,7 @@ class ArtmapModel(Baseline):
         artmap = FAMR if self.name == "FAMR" else BAR
         return artmap, {name: self.options[spelled(name)] for name in artmap().get_params()}
 
-    def _grids(self, rows: TableRows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[OptionGrid]:
         return [FAMR_GRID if self.name == "FAMR" else BAR_GRID]
 
     def measures(self) -> dict[str, float]:
@@ -140,7 +140,7 @@ class BatchSVR(Baseline):
         tube = {"nu": nu} if nu else {"epsilon": settings.epsilon}
         return NuSVR if nu else SVR, {"C": settings.C, **tube, **kernel}
 
-    def _grids(self, rows: TableRows) -> list[Grid]:
+    def _grids(self, rows: TableRows) -> list[OptionGrid]:
         """IDSVMR's whole grid would take too long: try a coarse one, and then one setting at a time."""
         values = tuning.default_grid(rows, self._settings)
         values["C"] = values["C"][_UP_TO_100]

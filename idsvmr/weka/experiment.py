@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import sleep
 from typing import Any, Protocol
 
 from idsvmr.base import Progress
@@ -84,6 +85,7 @@ class Experiment:
                     progress(stage, step / self._steps)
                     experiment.nextIteration()
             except JException as error:
+                sleep(0.1)  # Ctrl-C stops Java with an error first, and reaches Python a moment later
                 raise WekaError(f"{stage}: {java.message_of(error)}") from None
             finally:
                 experiment.postProcess()
@@ -103,9 +105,8 @@ class Experiment:
         for measure in _MEASURES[self.task]:
             table = tester.multi_resultset_full(0, results.attribute_by_name(measure).index)
             heads, _, body = table.partition("Key:")[0].strip().partition("\n")
-            heads = re.sub(
-                r"'[^(|]*", lambda options: " " * len(options[0]), heads
-            )  # blank the options, which Weka cuts short
+            # Blank the options, which Weka cuts short.
+            heads = re.sub(r"'[^(|]*", lambda options: " " * len(options[0]), heads)
             yield f"{measure.replace('_', ' ')}\n\n{heads.rstrip()}\n{body}\n"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from idsvmr.base import rounded
+from idsvmr.base import value_text
 from idsvmr.weka.options import in_weka_terms, spelled
 
 
@@ -29,7 +29,5 @@ def settings_line(settings: Mapping[str, Any], tuned: bool) -> str:
     >>> settings_line({"C": 2.0, "kernel": "rbf", "gamma": 2 / 3}, tuned=True)
     'C = 2, kernel = rbf, gamma = 0.6667 (tuned by cross-validation)'
     """
-    parts = (
-        f"{spelled(name)} = {it if isinstance(it, str) else rounded(it, 4)}" for name, it in settings.items()
-    )
+    parts = (f"{spelled(name)} = {value_text(value, 4)}" for name, value in settings.items())
     return ", ".join(parts) + " (tuned by cross-validation)" * tuned

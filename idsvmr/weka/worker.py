@@ -20,7 +20,7 @@ class Cancelled(BaseException):
     """Like KeyboardInterrupt, it must pass through code that catches failures."""
 
 
-Job = tuple[WireFrame, threading.Event]  # a request, and what is set once Weka no longer wants the answer
+Request = tuple[WireFrame, threading.Event]  # a request, and what is set once Weka no longer wants the answer
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies.write(f"\n{protocol.GREETING}{version('idsvmr')}\n".encode())
     replies.flush()
-    jobs: SimpleQueue[Job] = SimpleQueue()
+    jobs: SimpleQueue[Request] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
 
     gc.set_threshold(50_000)  # or collecting among the libraries' new objects takes a tenth of the start
@@ -49,7 +49,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return pipes
 
 
-def _listen(requests: BinaryIO, jobs: SimpleQueue[Job]) -> None:
+def _listen(requests: BinaryIO, jobs: SimpleQueue[Request]) -> None:
     cancelled = threading.Event()
     try:
         while True:

@@ -28,13 +28,13 @@ def refits(model, X, y, weights, rows=None):
 
 def assert_as_refits(model, X, y, weights, rows=None):
     found, state = model.loo_predict(), model._fitted_state()
-    two_classes = state.settings.classifies and len(state.problems) == 1
+    two_classes = state.formulation.has_labels and len(state.problems) == 1
     if two_classes:
         (pair,), decisions = state.problems, np.full(len(y), np.inf)
         decisions[state.part(pair).places] = loo_decisions(state, pair, WorkContext())
     for i, refit in refits(model, X, y, weights, rows):
         (expected,) = refit.predict(X[[i]])
-        if state.settings.classifies:
+        if state.formulation.has_labels:
             assert found[i] == expected
         else:
             assert found[i] == pytest.approx(expected, rel=1e-14, abs=1e-6 * np.ptp(y))

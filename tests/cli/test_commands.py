@@ -208,7 +208,7 @@ def test_an_emptied_model_can_be_described_and_refilled(idsvmr, sales):
         ("fit a.csv -o m --target price", 1, "no column 'price'"),
         ("fit a.csv -o m -C 0", 1, "C must be"),
         ("fit a.csv -o m -C nan", 1, "C must be"),
-        ("fit a.csv -o m --window 0", 1, "window must be"),
+        ("fit a.csv -o m --window 0", 1, "--window takes none or a number"),
         ("fit a.csv -o m --gamma big", 1, "--gamma takes"),
         ("fit a.csv -o m --kernel sigmoid", 1, "semidefinite"),
         ("fit a.csv -o m --range visits=5", 1, "NAME=LO:HI"),

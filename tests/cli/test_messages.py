@@ -69,3 +69,24 @@ def test_a_newly_declared_setting_is_reported_where_it_applies(tmp_path, target,
     lines = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8", errors="replace").splitlines()
     assert (["slope", "0.25"] in map(str.split, lines)) == applies
     assert ("slope = 0.25" in lines[-1]) == applies
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--window=0", "--window takes none or a number of rows, 1 or more, not '0'"),
+        ("--class-weight=foo", "--class-weight takes none or balanced, not 'foo'"),
+        ("--class-weight=", "--class-weight takes none or balanced, not ''"),
+        ("--threads=0", "--threads takes none or a number of threads (-1 for all cores), not '0'"),
+        ("--gamma=-1", "--gamma takes root, auto, scale or a number, 0 or more, not '-1'"),
+    ],
+)
+def test_a_bad_setting_is_answered_with_what_can_be_typed(idsvmr, option, message):
+    assert idsvmr("fit", "a.csv", "-o", "m", option, code=1).err == f"error: {message}\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pwd")
+def test_help_needs_no_home_folder():
+    homeless = "import os, pwd; os.environ.pop('HOME', None); pwd.getpwuid = {}.__getitem__"
+    script = f"{homeless}; from idsvmr import cli; cli.main()"
+    assert "Support vector" in subprocess.check_output([sys.executable, "-c", script, "--help"], text=True)

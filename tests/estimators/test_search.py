@@ -27,7 +27,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler, TargetEncoder
 from sklearn.svm import SVR
 
-from idsvmr import IncrementalSVC, IncrementalSVR, PathSearchCV
+from idsvmr import IncrementalSVC, IncrementalSVR, PathSearchCV, TableModel
 from idsvmr.estimators.base import IncrementalSVM
 from idsvmr.model import Learner
 from idsvmr.selection.walk import Walk
@@ -373,3 +373,15 @@ def test_it_nests_pickles_and_leaves_a_model_that_learns_on():
     best = pickle.loads(pickle.dumps(search.fit(X[:50], Y[:50]))).best_estimator_
     fresh = IncrementalSVR(**search.best_params_).fit(X, Y)
     np.testing.assert_allclose(best.partial_fit(X[50:], Y[50:]).predict(X), fresh.predict(X), atol=1e-6)
+
+
+def test_failing_candidates_get_one_warning_about_their_scores():
+    search = PathSearchCV(IncrementalSVR(), {"C": [0, 1, 10]}, cv=2)
+    with pytest.warns() as said:
+        search.fit(np.arange(8.0)[:, None], np.arange(8.0))
+    assert sum("non-finite" in str(each.message) for each in said) == 1
+
+
+def test_another_kind_of_model_is_named_even_without_targets():
+    with pytest.raises(TypeError, match="not TableModel"):
+        PathSearchCV(TableModel(), {"C": [1, 2]}).fit([[0], [1]])

@@ -11,7 +11,8 @@ from pandas.testing import assert_frame_equal
 from scipy.io import arff as scipy_arff
 
 from idsvmr.io import arff_rows
-from idsvmr.io.reading import TableError, read_table
+from idsvmr.io.reading import read_table
+from idsvmr.io.table import TableError
 
 HEADER = """% a comment
 @RELATION 'a test'

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from idsvmr.io.reading import TableError
+from idsvmr.io.table import TableError
 
 
 @pytest.fixture

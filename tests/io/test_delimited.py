@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from idsvmr.base import Option
-from idsvmr.io.reading import TableError
+from idsvmr.io.table import TableError
 
 CLEAN = """town,day,size,price
 Köln,2024-01-15,1.5,1200
@@ -68,7 +68,7 @@ def test_an_untidy_file_reads_as_the_clean_one(read, name):
         (CLEAN + "town,day,size,price\n", "line 6 repeats the header", {"skip_row": (6,)}),
         ("a,b,c,d\n" + CLEAN, "line 2.*skip_row=", {"header": 2}),
         (CLEAN.encode("cp1252"), "line 2.*encoding='cp1252'", {"encoding": "cp1252"}),
-        (CLEAN.encode("utf-16"), "encoding='utf-16'", {"encoding": "utf-16"}),
+        (CLEAN.encode("utf-16"), "try encoding='utf-16'", {"encoding": "utf-16"}),
     ],
 )
 def test_a_doubt_is_named_and_an_option_settles_it(read, content, message, options):

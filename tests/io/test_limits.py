@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from idsvmr.io.reading import TableError, read_table, stream_tables
-from idsvmr.io.table import MAX_BYTES, MAX_COLUMNS, MAX_LINE_BYTES, MAX_LINES
+from idsvmr.io.reading import read_table, stream_tables
+from idsvmr.io.table import MAX_BYTES, MAX_COLUMNS, MAX_LINE_BYTES, MAX_LINES, TableError
 
 WIDE_ARFF = "@relation r\n" + "".join(f"@attribute a{i} real\n" for i in range(1000)) + "@data\n"
 

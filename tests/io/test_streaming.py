@@ -9,7 +9,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from idsvmr.io import source
-from idsvmr.io.reading import TableError, read_table, stream_tables
+from idsvmr.io.reading import read_table, stream_tables
+from idsvmr.io.table import TableError
 
 ARFF = "% c\n@relation r\n@attribute x real\n@attribute y string\n@data\n"
 

@@ -5,7 +5,8 @@ import openpyxl
 import pytest
 from pandas.testing import assert_frame_equal
 
-from idsvmr.io.reading import TableError, stream_tables
+from idsvmr.io.reading import stream_tables
+from idsvmr.io.table import TableError
 
 ROWS = [["x", "day", "ok"], [1.234, date(2024, 1, 2), True], [None, datetime(2024, 3, 4, 5, 6), False], [2]]
 AS_CSV = "x,day,ok\n1.234,2024-01-02,TRUE\n,2024-03-04 05:06,FALSE\n2,,\n"
@@ -37,6 +38,8 @@ def test_two_tables_need_a_choice(read):
         with pytest.raises(TableError, match=r"`sheet`.*'North', 'South'"):
             read(data, **options)
     assert read(data, sheet="south").frame["y"].tolist() == [7]
+    with pytest.raises(TableError, match="no sheet .1.; pass `sheet` with one of"):
+        read(data, sheet=1)
 
 
 def test_codes_keep_the_zeros_that_the_sheet_shows(read):

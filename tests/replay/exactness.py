@@ -36,7 +36,7 @@ def assert_exact_frame(frame):
 
 
 def refit(state):
-    estimator = IncrementalSVC() if state.settings.classifies else IncrementalSVR()
+    estimator = IncrementalSVC() if state.formulation.has_labels else IncrementalSVR()
     settings = {
         name: value for name, value in asdict(state.settings).items() if name in estimator.get_params()
     }
@@ -48,7 +48,7 @@ def assert_same_model(state, model):
     certificate.certify(model, state.X, state.y, state.weights)
     if not state.solutions:
         return
-    if not state.settings.classifies:
+    if not state.formulation.has_labels:
         ours, theirs = state.predict(state.X), model.predict(state.X)
     else:
         ours = state.scores(state.X) if len(state.solutions) > 1 else state.decisions(state.X)[:, 0]

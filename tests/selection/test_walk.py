@@ -46,7 +46,7 @@ def random_case(seed):
     )
     weights = np.append(1, rng.choice([0, 0.3, 1, 2], count - 1)) if rng.random() < 0.5 else None
     Cs = np.sort(10 ** rng.uniform(-3, 3, rng.integers(1, 8))).tolist()
-    return options, Batch(X, np.digitize(y, [0.3, 0.7]) if options.classifies else y, weights), Cs
+    return options, Batch(X, np.digitize(y, [0.3, 0.7]) if task == "classification" else y, weights), Cs
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)

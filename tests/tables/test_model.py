@@ -9,9 +9,8 @@ from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 from sklearn.svm import SVC, SVR
 
-from idsvmr import TableModel, load, storage
+from idsvmr import TableModel, load, settings, storage
 from idsvmr.io.table import TableError
-from idsvmr.settings import TASKS
 from idsvmr.storage import ModelFileError, Record
 from idsvmr.tables import matching
 
@@ -351,6 +350,6 @@ def test_class_weights_reach_labels_that_were_not_given_as_text():
 
 
 def test_a_kind_of_machine_that_tables_do_not_offer_is_refused(monkeypatch):
-    monkeypatch.setitem(TASKS, "quantile", TASKS["regression"])
+    monkeypatch.setitem(settings.TASKS, "quantile", settings.RegressionSettings)
     with pytest.raises(ValueError, match="the task is regression or classification, not 'quantile'"):
         TableModel(task="quantile")

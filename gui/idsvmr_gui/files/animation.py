@@ -14,10 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from idsvmr import storage
 from idsvmr.base import Progress
-from idsvmr.replay import c_paths
-from idsvmr.replay.pages import Lesson
-from idsvmr.replay.playback import EDIT_SECONDS, Playback
-from idsvmr.replay.scene import Scene
+from idsvmr.replay import EDIT_SECONDS, Lesson, Playback, Scene, c_paths
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.captions import LessonCaption
 from idsvmr_gui.views.kkt import KktPlane

@@ -11,12 +11,8 @@ from idsvmr import storage
 from idsvmr.base import Progress, printable
 from idsvmr.io.reading import read_table
 from idsvmr.io.table import Table
-from idsvmr.replay import exports, scene_files
-from idsvmr.replay.examples import EXAMPLES
+from idsvmr.replay import EXAMPLES, Lesson, Scene, exports, scene_files, sentence
 from idsvmr.replay.lessons import lesson_named
-from idsvmr.replay.pages import Lesson
-from idsvmr.replay.scene import Scene
-from idsvmr.replay.text import sentence
 from idsvmr_gui.files import opening
 from idsvmr_gui.files.animation import write_animation
 from idsvmr_gui.preferences import Preferences

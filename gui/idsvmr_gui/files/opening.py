@@ -13,12 +13,7 @@ from idsvmr.io.table import Table
 from idsvmr.kernels.definitions import KERNELS
 from idsvmr.model import Amendment, Batch, Change, Learner, State, fitted
 from idsvmr.model.records import from_record
-from idsvmr.replay import scene_files
-from idsvmr.replay.columns import Axis, Columns
-from idsvmr.replay.edits import retune
-from idsvmr.replay.examples import welcome
-from idsvmr.replay.pages import Lesson
-from idsvmr.replay.scene import Scene
+from idsvmr.replay import Axis, Columns, Lesson, Scene, retune, scene_files, welcome
 from idsvmr.settings import Settings
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
@@ -39,15 +34,13 @@ def from_table(title: str, table: Table, settings: TableSettings, streamed: bool
     encoder = Encoder.fit(rows, settings)
     batch, stream = encoder.batch(rows, scale_targets=True), None
     columns = _columns(_encoded_columns(encoder), batch, encoder.classifies)
-    solver = replace(encoder.solver_settings(settings), C=settings.C, epsilon=settings.epsilon)
-    solver = _with_fixed_gamma(solver, batch)
+    solver = _with_fixed_gamma(encoder.solver_settings(settings, scale_targets=True), batch)
     if streamed:
         solver = replace(solver, window=settings.window or STREAM_WINDOW)
         batch, stream = batch.take(slice(1)), batch.take(slice(1, None))
     notes = tuple(encoder.notes)
     if skipped := len(every) - len(rows):
         notes += (f"Left out {counted(skipped, 'row')} with no target.",)
-
     return lambda progress: Scene(title, columns, fitted(solver, batch, progress), stream, notes)
 
 
@@ -79,7 +72,7 @@ def retuned(path: Path | None, settings: dict[str, Any], progress: Progress) -> 
 
 
 def _with_fixed_gamma(settings: Settings, rows: Batch) -> Settings:
-    """Replace "scale" by its value: a γ that followed the rows would make every edit a cut."""
+    """Replace "scale" by its value: a γ that followed the rows would leave no path to animate."""
     if settings.gamma != "scale":
         return settings
     # The present kernel may have no γ, but the user can go on to choose one that has.
@@ -117,7 +110,7 @@ def _encoded_columns(encoder: Encoder) -> list[Axis]:
 
 
 def _columns(axes: list[Axis], rows: Batch, has_labels: bool) -> Columns:
-    counts = np.asarray(rows.weights) > 0
+    counts = rows.row_weights > 0
     inputs = tuple(_ranged(axis, values) for axis, values in zip(axes[:-1], rows.X[counts].T, strict=True))
     if not has_labels:
         return Columns(inputs, _ranged(axes[-1], rows.y[counts]))

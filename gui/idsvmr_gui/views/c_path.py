@@ -7,8 +7,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 
 from idsvmr.base import Floats, Ints, counted
+from idsvmr.replay import Extent
 from idsvmr.replay.c_paths import C_RANGE, CPathCurves
-from idsvmr.replay.projections import Extent
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.painting import draw_tag
 from idsvmr_gui.views.plot import SHARE_TICKS, Plot

@@ -5,9 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QMouseEvent, QPainter
 
 from idsvmr.base import Floats, Ints, counted, printable, rounded, shortened
-from idsvmr.replay.frames import SceneFrame
-from idsvmr.replay.projections import Shading, Shapes, Surface, projection_for
-from idsvmr.replay.text import readout
+from idsvmr.replay import SceneFrame, Shading, Shapes, Surface, projection_for, readout
 from idsvmr.solver import OTHER
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.markers import draw_markers, draw_rows, marker_radius

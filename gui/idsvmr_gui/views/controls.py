@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider
 
 from idsvmr.base import SYMBOLS, declarations, rounded
 from idsvmr.kernels.definitions import NAMES, Kernel
+from idsvmr.replay import Columns
 from idsvmr.replay.c_paths import C_RANGE
-from idsvmr.replay.columns import Columns
 from idsvmr.settings import Settings
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import having

@@ -14,10 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from idsvmr.replay import diagnostics
+from idsvmr.replay import Overlay, StepInfo, diagnostics
 from idsvmr.replay.diagnostics import Diagnosis, TableLine
-from idsvmr.replay.frames import Overlay
-from idsvmr.replay.history import StepInfo
 from idsvmr.replay.libsvm import LibsvmFit, fit_libsvm
 from idsvmr_gui.background import BackgroundTask
 from idsvmr_gui.session import Session

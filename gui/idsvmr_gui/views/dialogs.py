@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from idsvmr.base import Floats, printable
-from idsvmr.replay.columns import Columns
+from idsvmr.replay import Columns
 from idsvmr.tables.settings import TableSettings, Task
 from idsvmr_gui.views.widgets import filled, having, plain_label
 

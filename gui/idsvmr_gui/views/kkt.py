@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from idsvmr.base import Floats, Ints
-from idsvmr.replay.projections import Extent
+from idsvmr.replay import Extent
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.painting import draw_tag
 from idsvmr_gui.views.plot import SHARE_TICKS, Plot

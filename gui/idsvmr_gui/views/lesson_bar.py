@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QPushButton, QToolButton
 
+from idsvmr.replay import UNDO_SECONDS
 from idsvmr.replay.lessons import NEXT_LESSON
-from idsvmr.replay.playback import UNDO_SECONDS
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.captions import LessonCaption
 from idsvmr_gui.views.widgets import having, plain_label

@@ -10,7 +10,7 @@ from idsvmr_gui.session import Session
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.widgets import as_html, having
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROLES = _Role.DisplayRole, _Role.ToolTipRole, _Role.FontRole, _Role.ForegroundRole
 _TOP = QModelIndex()
@@ -22,10 +22,10 @@ class _LogModel(QAbstractListModel):
         super().__init__()
         self.view, self._style = view, view.style
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: ModelIndex = _TOP) -> int:
         return 0 if parent.isValid() else self.view.scene.length
 
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = _Role.DisplayRole) -> Any:
         if role not in _ROLES or index.row() >= self.rowCount():
             return None
         entry, step = self.view.scene.locate(index.row())

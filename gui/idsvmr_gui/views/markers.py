@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from idsvmr.base import Floats, Ints
 from idsvmr.base.compiling import cached
-from idsvmr.replay.frames import CANDIDATE, Sets
+from idsvmr.replay import CANDIDATE, Sets
 from idsvmr.solver import ERROR, OTHER, SUPPORT
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.style import Theme, ViewStyle

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QWidget
 
-from idsvmr.replay.projections import Regions, Surface
+from idsvmr.replay import Regions, Surface
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.widgets import filled, having, plain_label
 

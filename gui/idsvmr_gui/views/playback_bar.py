@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QLabel, QSlider, QToolBar
 
-from idsvmr.replay.playback import SPEEDS
+from idsvmr.replay import SPEEDS
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import having
 

@@ -9,8 +9,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from idsvmr.base import Floats, Ints
-from idsvmr.replay.projections import Extent
-from idsvmr.replay.text import row_details
+from idsvmr.replay import Extent, row_details
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.markers import draw_rows
 from idsvmr_gui.views.painting import draw_ring, polygon

@@ -12,7 +12,7 @@ from idsvmr.model import EmptyModelError, Learner, Pair, State
 
 _STAGE = "following C"
 _STRIDE = 4.0  # C grows by this factor between checks of every row, so that rounding cannot grow with it
-# Of C. To get past ties on which the path stalled, C leaps by this much, and four times more at each try.
+# To get past ties on which the path stalled, C leaps by this share, and four times as far at each try.
 _LEAP, _LONGEST_LEAP = 1e-9, 0.01
 
 

@@ -120,7 +120,7 @@ class _Lines(NamedTuple):
 
 
 def _limits_on_w0(frame: Frame) -> tuple[_Lines, _Lines]:
-    """What w₀ must be above, and what −w₀ must be above."""
+    """Lower bounds on w₀ and on −w₀, as lines in C."""
     floors, ceilings = np.vectorize(limits)(frame.theta, frame.lo, frame.hi, frame.epsilon)
     least, most = frame.y + floors, frame.y + ceilings  # where C, and so f, is 0
     slopes, floored, capped = frame.times_kernel(frame.theta / frame.C), np.isfinite(least), np.isfinite(most)

@@ -80,7 +80,7 @@ class TraceObserver:
             self._jump(end)
         elif self._finished is None:
             self._stay(end)
-        elif not len(end.support.where) and end.w0s[1] != self._w0:
+        elif not len(end.support.where) and not math.isclose(self._w0, end.w0s[1], rel_tol=1e-15):
             self._centre(end._replace(w0s=(self._w0, end.w0s[1])))
 
     # Steps

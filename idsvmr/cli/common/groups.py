@@ -54,3 +54,8 @@ def with_groups_spread(command: Callable[..., Any]) -> Callable[..., Any]:
     vars(spread)["__signature__"] = signature
     spread.__annotations__ = {each.name: each.annotation for each in flat}
     return spread
+
+
+def help_of(command: object) -> str:
+    """Give the docstring, with the mark that keeps its examples from being rewrapped."""
+    return (inspect.getdoc(command) or "").replace("\nExample", "\n\b\nExample")

@@ -17,7 +17,7 @@ from idsvmr.tables.settings import TableSettings, Task
 if TYPE_CHECKING:
     from idsvmr.io.table import Kinds, Table
 
-Data = Annotated[
+DataFile = Annotated[
     str, Argument(metavar="DATA", help="An ARFF, CSV, TSV or xlsx file, or - for standard input.")
 ]
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
@@ -53,11 +53,8 @@ def _declared(each: Setting) -> tuple[str, Any, None]:
 
 
 def _given(options: Any) -> dict[str, Any]:
-    return {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in asdict(options).items()
-        if value is not None and value is not False
-    }
+    typed = {name: it for name, it in asdict(options).items() if it is not None and it is not False}
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in typed.items()}
 
 
 @dataclass(frozen=True)

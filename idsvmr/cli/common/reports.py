@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from idsvmr.base import SET_NAMES, counted, declarations, label_text, shown
+from idsvmr.base import SET_NAMES, counted, declarations, label_text, shown, value_text
 from idsvmr.cli.common.terminal import aligned, report, say
-from idsvmr.settings import Settings
+from idsvmr.settings import RESOURCES, Settings
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Table
     from idsvmr.tables.model import TableModel
     from idsvmr.tables.state import TableState
 
-_NOT_REPORTED = ("cache_size", "n_jobs")  # they do not affect the model
 _MOST_LISTED = 12  # names, labels or runs of ids in one line
 _HALF_THE_RANGE = 0.5  # an epsilon from which the tube holds every row
 _OUTCOMES = {  # for each count in a `BatchOutcome`
@@ -54,7 +52,7 @@ def _model_facts(fitted: "TableState") -> dict[str, Any]:
         "key": next(iter(names["key"]), None),
         "keep": names["keep"],
         "ignore": settings.ignore,
-        **{name: own.get(name) for name in declarations(Settings) if name not in _NOT_REPORTED},
+        **{name: own.get(name) for name in declarations(Settings) if name not in RESOURCES},
         "gamma": state.gamma,
         "class_weight": str(own.get("class_weight") or "") or None,
         "scale": settings.scale,
@@ -75,10 +73,7 @@ def _model_notes(fitted: "TableState") -> list[str]:
 
 def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
     kernel = fitted.state.kernel
-    settings = {
-        _HEADINGS.get(name, name): f"{value:g}" if isinstance(value, Real) else str(value)
-        for name, value in fitted.problem_settings.items()
-    }
+    settings = {_HEADINGS.get(name, name): value_text(it) for name, it in fitted.problem_settings.items()}
     if "epsilon" in settings:
         settings["epsilon"] += f" (±{fitted.state.settings.epsilon:.4g} in the target)"
     shown = {
@@ -91,9 +86,7 @@ def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
         "ignored": listed(facts["ignore"]),
         "rows": f"{facts['rows']:,}" + (f" of at most {facts['window']:,}" if facts["window"] else ""),
         "sets": ", ".join(f"{n:,} in {letter} ({SET_NAMES[letter]})" for letter, n in facts["sets"].items()),
-        "kernel": ", ".join(
-            [kernel.name, *(f"{name} {value:.4g}" for name, value in kernel.settings.items())]
-        ),
+        "kernel": ", ".join([kernel.name, *(f"{name} {it:.4g}" for name, it in kernel.settings.items())]),
         **settings,
         "fixed ranges": listed(list(facts["ranges"])),
         "scaling": None if facts["scale"] else "off",

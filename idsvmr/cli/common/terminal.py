@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from idsvmr.base import printable
+from idsvmr.base import printable, value_text
 from idsvmr.cli.common.flags import with_flags
 
 _PATIENCE = 0.5  # seconds before a bar is worth showing
@@ -37,9 +37,7 @@ def aligned(rows: Iterable[Sequence[object]]) -> list[str]:
     rows  150
     C     6
     """
-    texts = [
-        [f"{cell:.6g}" if isinstance(cell, float) else printable(str(cell)) for cell in row] for row in rows
-    ]
+    texts = [[printable(value_text(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
 

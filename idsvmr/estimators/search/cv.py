@@ -52,7 +52,7 @@ class PathSearchCV(GridSearchCV):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Score every candidate on every split, and refit the best."""
         candidates, (X, y) = list(ParameterGrid(self.param_grid)), indexable(X, y)
-        if y is None or not self._can_walk(candidates, params):
+        if not self._can_walk(candidates, params) or y is None:
             return super().fit(X, y, **params)
         scorer, scorings = check_scoring(self.estimator, self.scoring), {"score": self.scoring}
         if several := isinstance(self.scoring, list | tuple | dict):

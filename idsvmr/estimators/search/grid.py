@@ -13,7 +13,7 @@ from idsvmr.settings import Settings
 class CandidateGroup(NamedTuple):
     """The candidates that differ only in C."""
 
-    preprocessing: dict[str, Any]  # parameters of a pipeline's earlier steps; one object where they are equal
+    preprocessing: dict[str, Any]  # of a pipeline's earlier steps; groups with equal ones share the dict
     params: dict[str, Any]  # of the SVM
     Cs: dict[int, float]  # by each candidate's index in the grid
 

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import time
+import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -77,7 +78,9 @@ class SplitScorer:
         """The `cv_results_` of `GridSearchCV` for these candidates, with these `options` changed."""
         grid = [{name: [value] for name, value in self.grid[index].items()} for index in indices]
         search = GridSearchCV(**self.options | options | {"param_grid": grid, "refit": False})
-        return search.fit(self.X, self.y, **self.params).cv_results_
+        with warnings.catch_warnings():  # PathSearchCV gives this warning itself, for the whole grid
+            warnings.filterwarnings("ignore", "One or more of the .* scores are non-finite")
+            return search.fit(self.X, self.y, **self.params).cv_results_
 
     def _fails_afresh(self, task: SplitTask) -> bool:
         try:

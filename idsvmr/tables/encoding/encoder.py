@@ -89,11 +89,12 @@ class Encoder:
         y = (rows.y - self.target_offset) / self.target_span if scaled else rows.y
         return Batch(self.inputs(rows), y, self.weights(rows))
 
-    def solver_settings(self, settings: TableSettings) -> Settings:
-        """The target stays in its own units. Scaling C and epsilon instead gives the same model, and lets
-        the solver follow a path when the range moves."""
+    def solver_settings(self, settings: TableSettings, scale_targets: bool = False) -> Settings:
+        """By default the target stays in its own units. Scaling C and epsilon instead gives the same model,
+        and lets the solver follow a path when the range moves."""
         given = {name: getattr(settings, name) for name in declarations(Settings)}
-        given |= {"C": settings.C * self.target_span, "epsilon": settings.epsilon * self.target_span}
+        span = 1.0 if scale_targets else self.target_span
+        given |= {"C": settings.C * span, "epsilon": settings.epsilon * span}
         if settings.gamma == "root":
             given["gamma"] = 2 / math.sqrt(self.width)
         if isinstance(settings.class_weight, Mapping) and self.columns[-1].kind == "nominal":

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from idsvmr.base import plots
+from idsvmr.base import plots, value_text
 from idsvmr.tables.tuning.search import Search
 
 _CLOSE_UP = 1.6  # times the lowest error: the top of epsilon's panel, where differences are small
@@ -29,7 +29,7 @@ def validation_curves(found: Search) -> Figure:
         _draw(axes, found, name, *_curves(found, name))
         if len(panels) > 1:
             axes.set_title(_TITLES[name], fontsize="medium")
-    chosen = (f"{name} = {_text(value)}" for name, value in found.chosen.items())
+    chosen = (f"{name} = {value_text(value)}" for name, value in found.chosen.items())
     figure.suptitle(f"Best by {found.folds}-fold cross-validation: {', '.join(chosen)}")
     return figure
 
@@ -49,7 +49,7 @@ def _draw(axes: Axes, found: Search, name: str, curves: Any, top: float) -> None
     margin = (top - found.error) / 12
     for value, curve, colour in zip(found.grid[name], curves, colours, strict=True):
         unseen = margin > 0 and not (curve <= top + margin).any()
-        label = _text(value) + " (worse)" * bool(unseen) if name in found.searched else None
+        label = value_text(value) + " (worse)" * bool(unseen) if name in found.searched else None
         width = 2.4 if value == found.chosen.get(name) else 1.1
         axes.plot(found.grid["C"], curve, ".-", color=colour, linewidth=width, markersize=4, label=label)
     if found.baseline <= top:
@@ -63,7 +63,3 @@ def _draw(axes: Axes, found: Search, name: str, curves: Any, top: float) -> None
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     title = name if name in found.searched else None
     axes.legend(title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-
-
-def _text(value: float | str) -> str:
-    return value if isinstance(value, str) else f"{value:g}"
