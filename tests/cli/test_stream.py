@@ -88,8 +88,9 @@ def test_a_live_pipe_is_answered_at_once_and_saved_beside_anothers_change(idsvmr
     idsvmr("forget", "m", "--ids", 1)
     send(process, "4,8")
     assert process.stdout.readline().startswith("2,")
+    time.sleep(0.2)  # Python misses a signal that comes just as a read begins, until that read ends
     process.send_signal(stop)
-    assert process.wait() == 128 + stop
+    assert process.wait(60) == 128 + stop
     assert "Read 2 rows." in process.stderr.read()
     assert load("m").to_frame().x.to_dict() == {0: 0, 2: 2, 3: 3, 4: 4}
 

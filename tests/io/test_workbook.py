@@ -38,7 +38,7 @@ def test_two_tables_need_a_choice(read):
         with pytest.raises(TableError, match=r"`sheet`.*'North', 'South'"):
             read(data, **options)
     assert read(data, sheet="south").frame["y"].tolist() == [7]
-    with pytest.raises(TableError, match="no sheet .1.; pass `sheet` with one of"):
+    with pytest.raises(TableError, match="no sheet '1'; pass `sheet` with one of"):
         read(data, sheet=1)
 
 
