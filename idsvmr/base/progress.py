@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -43,6 +42,8 @@ class WorkContext:
                 task(span)
                 self.allow_cancel()
             return
+        from concurrent.futures import ThreadPoolExecutor  # it loads logging, which --help does not need
+
         pool = ThreadPoolExecutor(self.threads)
         try:
             for _ in pool.map(task, spans):
