@@ -6,7 +6,7 @@ scikit-learn or pandas, so that commands start quickly.
 
 from idsvmr.model.change import Change
 from idsvmr.model.formulations import Classification, Formulation, Pair
-from idsvmr.model.learner import Learner, fitted, machine_of
+from idsvmr.model.learner import Learner, fitted, machine_of, unsolved
 from idsvmr.model.rows import (
     LARGEST,
     Amendment,

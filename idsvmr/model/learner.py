@@ -133,6 +133,11 @@ def fitted(settings: Settings, rows: Batch | None, progress: Progress | None = N
     return learner.state
 
 
+def unsolved(settings: Settings, rows: Batch) -> State:
+    """What a fit would derive from these rows, such as γ and class weights, with nothing solved."""
+    return Change.of(State.empty(settings), settings, add=rows).after
+
+
 def machine_of(state: State, pair: Pair, context: WorkContext) -> Machine:
     """A solved machine of one's own, to experiment on. Its rows are those of `state.part(pair)`, in order."""
     part = state.part(pair)

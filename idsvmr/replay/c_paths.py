@@ -31,8 +31,7 @@ def curves_of(state: State, progress: Progress | None = None) -> CPathCurves:
     curves, breakpoints = [], [np.empty(0)]
     for k, pair in enumerate(state.solutions):
         path = path_of(state, low, high, pair, WorkContext(progress, part=(k, len(state.solutions))).advance)
-        # θ is straight between breakpoints, but its share is not, and nor is the axis.
-        Cs = np.union1d(path.Cs[:: 1 + len(path.Cs) // _MOST_CORNERS], np.geomspace(low, high, _SAMPLES))
+        Cs = path.Cs_to_draw(_MOST_CORNERS, _SAMPLES)
         breakpoints.append(np.log10(path.Cs[1:-1]))
         weights = frame.machines[pair].limit / frame.C
         for row, theta, weight in zip(path.ids.tolist(), path.theta.T, weights, strict=True):

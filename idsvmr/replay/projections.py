@@ -26,7 +26,7 @@ class Extent(NamedTuple):
 
 
 class Shading(NamedTuple):
-    """GridValues on a grid whose outer points lie on the edges of the extent. Line 0 is at the bottom."""
+    """Values on a grid whose outer points lie on the edges of the extent. Line 0 is at the bottom."""
 
     depth: Floats  # the prediction as a share of the target's range, or the winner's margin up to 1
     classes: Ints | None = None

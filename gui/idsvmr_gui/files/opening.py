@@ -11,7 +11,7 @@ from idsvmr import load, storage
 from idsvmr.base import Floats, Progress, counted, number_text, printable
 from idsvmr.io.table import Table
 from idsvmr.kernels.definitions import KERNELS
-from idsvmr.model import Amendment, Batch, Change, Learner, State, fitted
+from idsvmr.model import Amendment, Batch, Learner, State, fitted, unsolved
 from idsvmr.model.records import from_record
 from idsvmr.replay import Axis, Columns, Lesson, Scene, retune, scene_files, welcome
 from idsvmr.settings import Settings
@@ -77,9 +77,7 @@ def _with_fixed_gamma(settings: Settings, rows: Batch) -> Settings:
         return settings
     # The present kernel may have no γ, but the user can go on to choose one that has.
     with_gamma = next(name for name, kernel in KERNELS.items() if "gamma" in kernel.settings)
-    empty = State.empty(replace(settings, kernel=with_gamma, window=None))
-    unsolved = Change.of(empty, empty.settings, add=rows).after
-    return replace(settings, gamma=unsolved.gamma)
+    return replace(settings, gamma=unsolved(replace(settings, kernel=with_gamma, window=None), rows).gamma)
 
 
 def _restated(state: State, encoder: Encoder | None, progress: Progress) -> State:

@@ -80,11 +80,12 @@ class CPath:
         segment, low, high = self._pieces[bisect_left(self._pieces, C, key=lambda piece: piece.high)]
         return replace(segment.frame(max(C - low, 0.0) / (high - low) if low < high else 1.0), C=C)
 
+    def Cs_to_draw(self, most: int, more: int) -> Floats:
+        """Up to `most` breakpoints, and `more` values besides: θ is straight between them, but not θ / C."""
+        return np.union1d(self.Cs[:: 1 + len(self.Cs) // most], np.geomspace(self.Cs[0], self.Cs[-1], more))
+
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draw θ, the sizes of the sets and w₀ against C, on a new pyplot figure unless one is given."""
         from idsvmr.analysis.c_path.drawing import draw  # matplotlib is slow to import
 
-        corners = self.Cs[:: 1 + len(self.Cs) // _MOST_CORNERS]
-        # θ is straight between breakpoints, but its share of the bound is not, and nor is the axis.
-        Cs = np.union1d(corners, np.geomspace(self.Cs[0], self.Cs[-1], 200))
-        return draw(map(self.model_at, Cs), self.ids, self.Cs[1:-1], figure)
+        return draw(map(self.model_at, self.Cs_to_draw(_MOST_CORNERS, 200)), self.ids, self.Cs[1:-1], figure)

@@ -80,7 +80,7 @@ class TraceObserver:
             self._jump(end)
         elif self._finished is None:
             self._stay(end)
-        elif not len(end.support.where) and not math.isclose(self._w0, end.w0s[1], rel_tol=1e-15):
+        elif _is_centred_afresh(end, self._w0):
             self._centre(end._replace(w0s=(self._w0, end.w0s[1])))
 
     # Steps
@@ -156,7 +156,7 @@ class TraceObserver:
         """No θ had to change."""
         path, w0 = self._translator.idle_path(end.path), self._translator.first_w0
         segment = end._replace(path=path, ts=(0.0, 1.0), w0s=(w0, end.w0s[1]))
-        if not len(end.support.where) and not math.isclose(w0, end.w0s[1], rel_tol=1e-15):
+        if _is_centred_afresh(end, w0):
             self._centre(segment)
             segment = end._replace(path=path)
         new = np.flatnonzero(path.states == WAITING).tolist()
@@ -164,14 +164,9 @@ class TraceObserver:
         path.targets.extend([OTHER] * len(new))
         words: dict[str, Any] = {"reason": "no θ had to change"}
         if len(concerned := new + np.flatnonzero(path.traced.forgotten).tolist()) == 1:
-            words = {
-                "reason": f"lies {self._formulation.place_of_others}"
-                if new
-                else "has θ = 0, and is forgotten",
-                "row": int(path.traced.ids[concerned[0]]),
-                "source": LETTERS[WAITING if new else OTHER],
-                "target": LETTERS[OTHER],
-            }
+            reason = f"lies {self._formulation.place_of_others}" if new else "has θ = 0, and is forgotten"
+            row, source = int(path.traced.ids[concerned[0]]), LETTERS[WAITING if new else OTHER]
+            words = {"reason": reason, "row": row, "source": source, "target": LETTERS[OTHER]}
         self._write(segment._replace(moves=(0, len(new))), "arrival", **words)
 
     def _jump(self, end: Segment) -> None:
@@ -193,6 +188,11 @@ class TraceObserver:
         cause = next((cause for cause, holds in causes.items() if holds), "the path stalled")
         self._write(end, "jump", f"{cause}, so the solver jumped to the new solution", bookkeeping=cleared)
         self._entries[-1] = self._entries[-1]._replace(origin=origin)
+
+
+def _is_centred_afresh(end: Segment, w0: float) -> bool:
+    """Whether S ends empty, and the middle of w₀'s interval is not this w₀."""
+    return not len(end.support.where) and not math.isclose(w0, end.w0s[1], rel_tol=1e-15)
 
 
 def emptied(before: State, pair: Pair) -> Entry:

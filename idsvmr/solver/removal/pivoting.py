@@ -156,9 +156,7 @@ def _find_rates(start: Basis, work: Workspace, pivots: int, row: int, line: Floa
     `line` has the rates at the start if the driver belongs to the row that is removed, and is else empty.
     """
     rates = work.rates[pivots]
-    if (
-        len(line) == 0 and (work.pieces[row] - start.pieces[row]) % 2 == 0
-    ):  # the driver was basic at the start
+    if len(line) == 0 and (work.pieces[row] - start.pieces[row]) % 2 == 0:  # the driver started as basic
         for i in range(len(rates)):
             rates[i] = 0.0
         rates[row] = -1.0

@@ -84,7 +84,7 @@ class Encoder:
         return np.where(np.isin(rows.cells[-1], self.wild_targets), 0.0, rows.weights)
 
     def batch(self, rows: TableRows, scale_targets: bool = False) -> Batch:
-        """Rows for the solver. Scaled targets go with C and epsilon as given, not with `solver_settings`."""
+        """Rows for the solver. `scale_targets` must be as for `solver_settings`."""
         scaled = scale_targets and not self.classifies
         y = (rows.y - self.target_offset) / self.target_span if scaled else rows.y
         return Batch(self.inputs(rows), y, self.weights(rows))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from idsvmr.base import Floats
-from idsvmr.model import Batch, Change, State
+from idsvmr.model import Batch, unsolved
 from idsvmr.selection.engine import FoldTask, Split, error_curve, stratified_splits
 from idsvmr.selection.metrics import ERROR_RATE, RMSE
 from idsvmr.tables.encoding.encoder import Encoder
@@ -46,6 +46,5 @@ class TableFolds:
 
 def _training_weights(rows: TableRows, settings: TableSettings) -> Floats:
     """An error counts for as much in the score as it does in training, where its class may weigh it too."""
-    empty = State.empty(Encoder.fit(rows, settings).solver_settings(settings))
     added = Batch(np.zeros((len(rows), 1)), rows.y, rows.weights)
-    return Change.of(empty, empty.settings, add=added).after.formulation.weights
+    return unsolved(Encoder.fit(rows, settings).solver_settings(settings), added).formulation.weights
