@@ -15,6 +15,7 @@ from idsvmr.io.numerals import ANY_NUMBER
 from idsvmr.io.source import look_ahead
 from idsvmr.io.summaries import check_no_summary
 from idsvmr.io.table import Table, TableError, check_shape
+from idsvmr.io.times import TIME
 
 NumberedRow = tuple[int, list[str]]  # a row's line and its cells
 SAMPLE_ROWS = 50
@@ -88,7 +89,7 @@ class Layout:
         return sample[start]
 
     def _check_header(self, sample: list[NumberedRow]) -> None:
-        """Refuse a header that may be data: it has numbers or dates, and no column has a word above one."""
+        """Refuse a header that may be data: it has numbers, dates or times, and no word is above one."""
         line, names = self.header_line, self.header
         below = (pair for at, cells in sample if at > line for pair in zip(names, cells, strict=False))
         above_values = (name for name, cell in below if _is_value(cell) and name not in MISSING_NUMBER)
@@ -162,4 +163,4 @@ def _is_title(records: list[NumberedRow], width: int) -> bool:
 
 
 def _is_value(text: str) -> bool:
-    return bool(ANY_NUMBER.fullmatch(text) or dates.match(text))
+    return bool(ANY_NUMBER.fullmatch(text) or dates.match(text) or TIME.fullmatch(text))
