@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from idsvmr.base import Floats, number_text, shown
-from idsvmr.io import dates
+from idsvmr.io import memory
 from idsvmr.io.table import Kind, Table, TableError
 from idsvmr.tables.rows import Column, Labels, recoded
 
@@ -17,6 +18,12 @@ Data: TypeAlias = Table | pd.DataFrame | Mapping[str, Any]
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 _DATES = ("datetime64", "datetime", "date")
+_DURATIONS = ("timedelta64", "timedelta")
+# By pandas' name for a type. Values of any other, such as `datetime.time`, are read from their text.
+_STORED_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(_NUMBERS + _DURATIONS, "numeric"),
+    **dict.fromkeys(_DATES, "date"),
+}
 _BOOLEANS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 
@@ -31,6 +38,8 @@ def columns_of(data: Data) -> dict[str, Any]:
         raise TableError("two columns have the same name")
     if len(set(map(len, columns.values()))) != 1:
         raise TableError("a table needs one column or more, all of one length")
+    if isinstance(data, Table):  # its reader has settled the kinds, so an ARFF string attribute is labels
+        columns |= {name: pd.Categorical(values) for name, values in columns.items() if is_text(values)}
     return columns
 
 
@@ -44,11 +53,20 @@ def _array(values: Any) -> Any:
     return np.array(values, dtype=object, ndmin=1)
 
 
+def is_text(values: Any) -> bool:
+    """Tell whether the values, apart from missing ones, are strings. Those of a Categorical are not."""
+    return _stored_type(values) == "string"
+
+
 def kind_of(values: Any) -> Kind:
+    """Text has the kind that it would have in a file. A Categorical is labels, whatever it holds."""
     if isinstance(values, pd.Categorical):
         return "nominal"
-    found = pd.api.types.infer_dtype(values[~pd.isna(values)] if values.dtype == object else values)
-    return "numeric" if found in _NUMBERS else "date" if found in _DATES else "nominal"
+    return _STORED_KINDS.get(_stored_type(values)) or memory.guessed_kind(_texts(values))
+
+
+def _stored_type(values: Any) -> str:
+    return pd.api.types.infer_dtype(values[~pd.isna(values)] if values.dtype == object else values)
 
 
 def cells_of(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, Labels]:
@@ -57,23 +75,24 @@ def cells_of(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, L
         return _coded(values, column, known)
     if column.kind == "numeric" and type(values) is np.ndarray and values.dtype.kind in "fiu":
         return values, ()
-    kind = kind_of(values)
-    if kind == "nominal":
-        return _parsed(*_coded(values, column), column), ()
+    stored = _stored_type(values)
+    if not (kind := _STORED_KINDS.get(stored)):
+        parsed = memory.parsed(column.name, _texts(values), column.kind)
+        return _microseconds(parsed) if column.kind == "date" else parsed, ()
     if kind != column.kind and not pd.isna(values).all():
         raise TableError(f"column {shown(column.name)} is {kind} here, but {column.kind} in the model")
     if kind == "date":
         return _microseconds(pd.to_datetime(values, utc=True).tz_localize(None).as_unit("us").to_numpy()), ()
+    if stored in _DURATIONS:
+        values = pd.to_timedelta(values.astype(object)) / pd.Timedelta(seconds=1)
     return pd.Series(values).to_numpy(np.float64, na_value=np.nan), ()
 
 
-def _coded(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, Labels]:
-    codes, distinct = (
-        (values.codes, values.categories) if isinstance(values, pd.Categorical) else pd.factorize(values)
-    )
-    texts = [
-        _text(value) for value in (pd.Index(distinct) if distinct.dtype.kind == "M" else distinct).tolist()
-    ]
+def _coded(values: Any, column: Column, known: Labels) -> tuple[Floats, Labels]:
+    codes, texts = _factorized(values)
+    if not all(map(str.strip, texts)):  # blank text is missing
+        filled = [text if text.strip() else None for text in texts]
+        codes, texts = _factorized(np.array([*filled, None], object)[codes])
     if column.role in ("key", "keep"):  # one empty cell makes some programs write customer 17 as 17.0
         texts = [match[1] if (match := _WHOLE_NUMBER.fullmatch(text)) else text for text in texts]
     elif not _BOOLEANS.isdisjoint(texts):  # Excel writes TRUE, and pandas True: the first spelling stands
@@ -82,26 +101,25 @@ def _coded(values: Any, column: Column, known: Labels = ()) -> tuple[Floats, Lab
     return recoded(codes, texts)
 
 
+def _factorized(values: Any) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's position among the distinct values, or -1 for missing; and those values as text."""
+    codes, distinct = (
+        (values.codes, values.categories) if isinstance(values, pd.Categorical) else pd.factorize(values)
+    )
+    distinct = pd.Index(distinct) if distinct.dtype.kind == "M" else distinct
+    return codes, list(map(_text, distinct.tolist()))
+
+
+def _texts(values: Any) -> NDArray[np.object_]:
+    """The cells as a reader would find them in a file: stripped, and empty if they are missing."""
+    codes, texts = _factorized(values)
+    return np.array([*map(str.strip, texts), ""], object)[codes]
+
+
 def _text(value: Any) -> str:
     if isinstance(value, datetime):  # as a file would have it
         return str(value).removesuffix(" 00:00:00")
     return number_text(value) if isinstance(value, float) else str(value)
-
-
-def _parsed(codes: Floats, labels: Labels, column: Column) -> Floats:
-    """Read labels as the numbers or ISO dates that the column should hold."""
-    if column.kind == "date":
-        parsed = _microseconds(dates.from_format(labels, "ISO8601"))
-    else:
-        parsed = np.array(pd.to_numeric(list(labels), errors="coerce"), np.float64)
-        read = np.flatnonzero(~np.isnan(parsed))
-        parsed[read] = [float(labels[i]) for i in read]  # before 3.1, pandas may miss the last digit
-    cells = np.append(parsed, np.nan)[np.fmax(codes, -1).astype(np.intp)]
-    if (unread := np.isnan(cells) & ~np.isnan(codes)).any():
-        label = labels[int(codes[unread.argmax()])]
-        wanted = "dates, written as 2024-01-31" if column.kind == "date" else "numbers"
-        raise TableError(f"column {shown(column.name)} is for {wanted}, unlike {shown(label)}")
-    return cells
 
 
 def _microseconds(moments: Any) -> Floats:
