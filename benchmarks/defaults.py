@@ -18,6 +18,7 @@ from sklearn.svm import SVC, SVR
 from idsvmr.io.reading import read_table
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 
 GAMMAS = {
@@ -32,7 +33,7 @@ GAMMAS = {
 
 def errors(path: Path, most_rows: int) -> dict[tuple[float, float, str], float]:
     table, settings = read_table(path), TableSettings()
-    rows = Schema.infer(table, settings).rows(table).labelled()
+    rows = schema_of(table, settings).rows(table).labelled()
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:most_rows])
     encoder = Encoder.fit(rows, settings)
     X, folds, found = encoder.inputs(rows), KFold(4), {}

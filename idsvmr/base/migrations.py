@@ -10,8 +10,27 @@ from typing import Any
 #: Is given a record's kind, its fields and its arrays, and changes the last two in place.
 Migration = Callable[[str, dict[str, Any], dict[str, Any]], None]
 
+
+def _name_the_scaling(kind: str, fields: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Format 1 scaled only by range, and never learned from a column of very many labels.
+
+    It also filled blanks differently, and took any far value for missing. So its solution may not fit the
+    rows as they are now encoded, and `earlier_encoding` lets it be solved again.
+    """
+    if kind != "TableModel":
+        return
+    table, weights = fields["table"], arrays["row_weights"]
+    table["settings"]["scale"] = table["settings"]["scale"] and "range"
+    table |= {"label_type": "", "earlier_encoding": True}
+    for column, cells in zip(table["columns"], arrays["cells"], strict=True):
+        if (column["kind"], column["role"]) == ("nominal", "input"):
+            counted = (cells >= 0) & (weights > 0)
+            if len(set(cells[counted].tolist())) > min(200, max(20, weights[counted].clip(1).sum() / 2)):
+                column["role"] = "id"
+
+
 #: STEPS[n - 1] turns format n into format n + 1.
-STEPS: list[Migration] = []
+STEPS: list[Migration] = [_name_the_scaling]
 
 
 def present_format() -> int:

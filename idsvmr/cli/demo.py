@@ -28,10 +28,11 @@ def demo(
 
     from idsvmr.papers import demonstration
     from idsvmr.tables.schema import Schema
+    from idsvmr.tables.roles import schema_of
 
     table = load_diabetes(as_frame=True).frame if data is None else reading.read(data, fitting.kinds())
     settings = fitting.settings()
-    given = (schema := Schema.infer(table, settings)).rows(table).labelled()
+    given = (schema := schema_of(table, settings)).rows(table).labelled()
     batch, scaled, notes = demonstration.prepared(given, settings, rows)
     if rows < len(given):
         say(f"Using {rows:,} of the {len(given):,} rows; --rows changes that.")

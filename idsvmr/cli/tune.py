@@ -73,6 +73,7 @@ def tune(
     from idsvmr.base import plots
     from idsvmr.tables.figures.curves import validation_curves
     from idsvmr.tables.schema import Schema
+    from idsvmr.tables.roles import schema_of
     from idsvmr.tables.tuning.search import search
 
     check_model_output(output, data)
@@ -83,7 +84,7 @@ def tune(
     settings, grid = options.fixed(), options.grid()
     table = reading.read(data, options.kinds())
     reports.say_how_read(table)
-    rows = Schema.infer(table, settings).rows(table)
+    rows = schema_of(table, settings).rows(table)
     with workers.in_use() as jobs, progress_bar() as show:
         found = search(
             rows,

@@ -27,6 +27,7 @@ from idsvmr.papers.datasets import load as load
 from idsvmr.papers.running import timed
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning import search as tuning
 
@@ -125,7 +126,7 @@ def _trained(model: str, dataset: str, training: Dataset) -> Trained:
 def _tuned(training: Dataset) -> Trained:
     """What `idsvmr tune` does with the training rows, with its own folds and scaling."""
     table, settings = _table(training.X).assign(y=training.y), TableSettings(task="regression")
-    chosen = tuning.search(Schema.infer(table, settings).rows(table), settings).chosen
+    chosen = tuning.search(schema_of(table, settings).rows(table), settings).chosen
     model = TableModel(task="regression", **chosen).fit(table)
     return lambda X: model.predict(_table(X)), chosen
 

@@ -16,6 +16,7 @@ from idsvmr.io.table import Table, TableError
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 
 _LOSSES = {"regression": lambda actual, guess: abs(guess - actual), "classification": operator.ne}
 
@@ -60,7 +61,7 @@ class Stream:
 
     def steps(self, table: Table) -> Iterator[Step]:
         if not self.model.is_fitted:
-            schema = Schema.infer(table, self.model.settings)
+            schema = schema_of(table, self.model.settings)
             self.model.start(_lagged(schema.columns[-1], self.lags) if self.lags else schema)
         rows = self._rows_of(table)
         for i in range(len(rows)):

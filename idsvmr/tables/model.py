@@ -1,7 +1,7 @@
 """The estimators' verbs, on tables with labels, dates and missing cells."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple, Self
 
@@ -13,17 +13,19 @@ from idsvmr import storage
 from idsvmr.analysis.facade import LearnerFacade
 from idsvmr.base import Floats, Ints, Option, folded, shown
 from idsvmr.io.table import OTHER_COLUMNS, Kind, TableError
-from idsvmr.model import EmptyModelError, Learner, State, check_distinct, checked_weights
+from idsvmr.model import EmptyModelError, Learner, State, check_class_weight, check_distinct, checked_weights
 from idsvmr.settings import Settings
 from idsvmr.tables import matching, records
 from idsvmr.tables.conversion import Data
 from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, location
 from idsvmr.tables.settings import ROLES, TableSettings
 from idsvmr.tables.state import TableState
 
 DEFAULTS = vars(TableSettings())
+_INPUTS_AT_ONCE = 2**24
 
 
 class BatchOutcome(NamedTuple):
@@ -51,7 +53,7 @@ class TableModel(LearnerFacade):
     """
 
     def __init__(self, **settings: Any) -> None:
-        self._first_settings = TableSettings(**settings)
+        self._given = TableSettings(**settings)  # in which C may still be "auto", for a later fit
         self._learner = Learner(Settings())
         self._table_state: TableState | None = None
         self.outcome_ = BatchOutcome()
@@ -59,19 +61,19 @@ class TableModel(LearnerFacade):
     def fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh; ids restart at 0. The target is a column of `data`; rows without one are skipped."""
         with self._learner.lock:
-            current = self._empty(data)
-            _check_learnable(rows := current.rows_of(data, sample_weight))
+            current = self._empty(data, whole=True)
+            _check_learnable(rows := current.rows_of(data, sample_weight), current)
             return self._learn(current, rows, data)
 
     def partial_fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Learn more rows. With a key, unchanged rows are skipped, and changed ones replace the old."""
         with self._learner.lock:
-            current = self._table_state or self._empty(data)
+            current = self._table_state or self._empty(data, whole=False)
             return self._learn(current, current.rows_of(data, sample_weight), data)
 
     def start(self, schema: Schema) -> Self:
         """Start afresh with these columns and no rows."""
-        self._table_state = TableState.empty(self.settings, schema)
+        self._table_state = TableState.empty(self._given, schema)
         return self
 
     def forget(self, ids: ArrayLike) -> Self:
@@ -87,8 +89,9 @@ class TableModel(LearnerFacade):
             if y is not None:
                 rows = _with_targets(rows, places, y)
             if sample_weight is not None:
-                rows = replace(rows, weights=rows.weights.copy())
-                rows.weights[places] = checked_weights(sample_weight, len(places))
+                weights = rows.weights.copy()
+                weights[places] = checked_weights(sample_weight, len(places))
+                rows = rows.weighted(weights)
             self._table_state = self.table_state.updated(self._learner, amended=rows)
         return self
 
@@ -97,18 +100,26 @@ class TableModel(LearnerFacade):
         if fixed := [name for name in ROLES if name in settings]:
             raise TableError(f"{fixed[0]} cannot be changed in a fitted model; fit a new one")
         with self._learner.lock:
-            self._table_state = self.table_state.updated(self._learner, replace(self.settings, **settings))
+            after = self.table_state.updated(self._learner, replace(self.settings, **settings))
+            self._table_state, self._given = after, replace(self._given, **settings)
         return self
 
     def predict(self, data: Data | TableRows) -> NDArray[Any]:
         """In the target's units. The table needs only the columns that were learned from."""
         current = self.table_state
-        return current.state.predict(current.encode(data), self._learner.callback)
+        return current.rows.typed(self._answers(current, current.state.predict, data))
 
     def decision_function(self, data: Data | TableRows) -> Floats:
         """As in scikit-learn: one value a row for two classes, else a score for each class."""
         current = self.table_state
-        return current.state.scores(current.encode(data), self._learner.callback)
+        return self._answers(current, current.state.scores, data)
+
+    def loo_predict(self) -> NDArray[Any]:
+        """For each of `ids_`, what the model would predict for that row if it forgot it.
+
+        The scaling and the labels stay as they are.
+        """
+        return self.rows.typed(super().loo_predict())
 
     def ids_where(self, name: str, value: Any) -> Ints:
         """The ids of the rows with this value, or any of these, in a column that is learned from or kept."""
@@ -159,7 +170,7 @@ class TableModel(LearnerFacade):
 
     @property
     def settings(self) -> TableSettings:
-        return self._table_state.settings if self._table_state else self._first_settings
+        return self._table_state.settings if self._table_state else self._given
 
     @property
     def rows(self) -> TableRows:
@@ -191,12 +202,12 @@ class TableModel(LearnerFacade):
     def classes_(self) -> NDArray[Any]:
         if not self.state.formulation.has_labels:
             raise AttributeError(f"a model for {self.rows.task} has no classes_")
-        return self.state.classes
+        return self.rows.typed(self.state.classes)
 
     @property
     def notes_(self) -> list[str]:
-        """Sentences on the columns and values that are left out."""
-        return self.encoder.notes
+        """Sentences on the columns and values that are left out, and on settings that come to nothing."""
+        return self.table_state.notes
 
     def to_record(self) -> storage.Record:
         return records.to_record(self.table_state)
@@ -205,10 +216,11 @@ class TableModel(LearnerFacade):
     def from_record(cls, record: storage.Record) -> Self:
         model = cls()
         model._table_state = records.from_record(record)
+        model._given = model._table_state.settings
         return model
 
     def __copy__(self) -> Self:
-        model = type(self)(**vars(self.settings))
+        model = type(self)(**vars(self._given))
         model._table_state = self._table_state
         return model
 
@@ -218,20 +230,29 @@ class TableModel(LearnerFacade):
     def __setstate__(self, saved: Any) -> None:
         if isinstance(saved, bytes):
             model = self.from_record(storage.loads(saved))
-        else:  # in a pickle of format 1, cache_size may be None for its default
+        else:  # in a pickle of format 1, cache_size may be None, and scale=True means range
+            saved |= {"scale": "range"} if saved["scale"] is True else {}
             model = type(self)(**{name: value for name, value in saved.items() if value is not None})
         vars(self).update(vars(model))
 
     def __repr__(self) -> str:
-        changed = (f"{name}={each!r}" for name, each in vars(self.settings).items() if each != DEFAULTS[name])
+        changed = (f"{name}={each!r}" for name, each in vars(self._given).items() if each != DEFAULTS[name])
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _fitted_state(self) -> State:
         return self.state
 
-    def _empty(self, data: Data | TableRows) -> TableState:
-        schema = Schema.of(data) if isinstance(data, TableRows) else Schema.infer(data, self.settings)
-        return TableState.empty(self.settings, schema)
+    def _answers(self, current: TableState, answer: Callable[..., Any], data: Data | TableRows) -> Any:
+        """Encode a long table in parts, since its inputs may take far more room than its cells."""
+        rows, length = current.rows_to_predict(data), max(1, _INPUTS_AT_ONCE // current.encoder.width)
+        if len(rows) <= length:
+            return answer(current.encode(rows), self._learner.callback)
+        parts = (rows.take(slice(at, at + length)) for at in range(0, len(rows), length))
+        return np.concatenate([answer(current.encode(part), self._learner.callback) for part in parts])
+
+    def _empty(self, data: Data | TableRows, whole: bool) -> TableState:
+        schema = Schema.of(data) if isinstance(data, TableRows) else schema_of(data, self._given, whole)
+        return TableState.empty(self._given, schema)
 
     def _learn(self, current: TableState, given: TableRows, data: Data | TableRows) -> Self:
         rows = given.labelled()
@@ -257,7 +278,7 @@ def _with_targets(rows: TableRows, places: Any, y: Any) -> TableRows:
     return both.take(slice(len(rows)))
 
 
-def _check_learnable(rows: TableRows) -> None:
+def _check_learnable(rows: TableRows, empty: TableState) -> None:
     target = shown(rows.columns[-1].name)
     if not rows:
         raise TableError("the table has no rows")
@@ -266,3 +287,5 @@ def _check_learnable(rows: TableRows) -> None:
         raise TableError(cause, "; name another column with ", Option("target"))
     if not rows.weights[rows.has_target].any():
         raise TableError(f"no row has both a weight and a value for {target}")
+    if rows.classifies:
+        check_class_weight(empty.state.settings.class_weight, np.unique(rows.labelled().y))

@@ -6,19 +6,25 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from idsvmr.model import checked_weights
 
 from idsvmr.base import Floats
 from idsvmr.io.table import Kind
 from idsvmr.tables.settings import Task
 
 Labels = tuple[str, ...]
+#: The target is "class" in classification. "time" dates the rows, and a "date" moves with it.
+Role = Literal["key", "keep", "id", "time", "date", "weight", "input", "target", "class"]
+#: The roles of columns that are stored as they were read, but are neither learned from nor required.
+SET_ASIDE = ("id", "time", "date")
+LABEL_TYPES = ("", "bool", "int64", "float64")
 
 
 class Column(NamedTuple):
     name: str
     kind: Kind
-    role: Literal["key", "keep", "input", "target", "class"]  #: the target is "class" in classification
+    role: Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,7 @@ class TableRows:
     cells: Floats
     labels: tuple[Labels, ...]  #: for each column; some may belong to no row
     weights: Floats
+    label_type: str = ""  #: the dtype in which classes are given to users, if not as they are held
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -53,6 +60,33 @@ class TableRows:
     def has_target(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.cells[-1])
 
+    @property
+    def counts(self) -> Floats:
+        """For statistics, a row counts once, or as its weight if that is more; or with no weight, not at all."""
+        return np.maximum(self.weights, self.weights > 0)
+
+    def typed(self, labels: NDArray[Any]) -> NDArray[Any]:
+        """Classes in the target's own type, unless later rows have brought one that it cannot hold."""
+        if not self.label_type:
+            return labels
+        held = self.labels[-1] if self.columns[-1].kind == "nominal" else self.cells[-1]
+        if self.label_type == "bool":
+            is_boolean = {str(each).lower() for each in held} <= {"true", "false"}
+            return np.char.lower(labels) == "true" if is_boolean else labels
+        try:
+            fits = self.label_type == "float64" or not (np.asarray(held, np.float64) % 1).any()
+            return labels.astype(self.label_type) if fits else labels
+        except (ValueError, OverflowError):
+            return labels
+
+    def weighted(self, weights: ArrayLike) -> "TableRows":
+        """With these weights, which any column of weights then shows too."""
+        rows = replace(self, weights=checked_weights(weights, len(self)))
+        if places := [i for i, column in enumerate(self.columns) if column.role == "weight"]:
+            rows = replace(rows, cells=self.cells.copy())
+            rows.cells[places] = rows.weights
+        return rows
+
     def labelled(self) -> "TableRows":
         return self if self.has_target.all() else self.take(self.has_target)
 
@@ -61,9 +95,8 @@ class TableRows:
 
     def take(self, which: Any) -> "TableRows":
         """The rows that a slice, a mask or positions select."""
-        return TableRows(
-            self.columns, np.ascontiguousarray(self.cells[:, which]), self.labels, self.weights[which]
-        )
+        cells = np.ascontiguousarray(self.cells[:, which])
+        return TableRows(self.columns, cells, self.labels, self.weights[which], self.label_type)
 
     def codes(self, column: int) -> NDArray[np.intp]:
         """Each row's position among a nominal column's labels, or -1."""
@@ -77,7 +110,8 @@ class TableRows:
                 labels[i] = ()
             elif theirs != labels[i]:
                 cells[i, len(self) :], labels[i] = recoded(*later._labels_in_use(i), labels[i])
-        return TableRows(later.columns, cells, tuple(labels), np.concatenate((self.weights, later.weights)))
+        weights = np.concatenate((self.weights, later.weights))
+        return TableRows(later.columns, cells, tuple(labels), weights, self.label_type)
 
     def pruned(self) -> "TableRows":
         """The same rows with only their own labels, in order of first use: no trace of other rows is left."""
@@ -95,7 +129,11 @@ class TableRows:
                 yield name, self.cells[i].astype("datetime64[us]" if kind == "date" else np.float64)
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(dict(self.values()))
+        columns = dict(self.values())
+        if self.label_type and self.has_target.all() and (y := self.typed(self.y)).dtype.kind != "U":
+            is_numeric = self.columns[-1].kind == "numeric" or self.label_type == "bool"
+            columns[self.columns[-1].name] = y if is_numeric else pd.Categorical(y)
+        return pd.DataFrame(columns)
 
     def _labels_in_use(self, column: int) -> tuple[NDArray[np.intp], list[str]]:
         """Each row's position, or -1, among the labels that the rows have; and those labels."""

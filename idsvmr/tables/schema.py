@@ -8,24 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from idsvmr.base import Message, Option, folded, one_or_many, shown
+from idsvmr.base import Floats, Message, Option, folded, one_or_many, shown
 from idsvmr.io.table import Table, TableError
 from idsvmr.model import LARGEST, checked_weights
 from idsvmr.tables.conversion import Data, cells_of, columns_of, kind_of
-from idsvmr.tables.rows import Column, Labels, TableRows
+from idsvmr.tables.rows import SET_ASIDE, Column, Labels, TableRows
 from idsvmr.tables.settings import TableSettings, Task
 
-MAX_LABELS = 200  # of an input, and of the target
-_ROWS_TO_SHOW_TWO_CLASSES = 10  # in fewer rows, a quantity may well take only the values 0 and 1
+MAX_CLASSES = 200
+FEW_LABELS = 20  # so few never look like an identifier
 _NAMES_SHOWN = 12  # in an error
-_FEW_LABELS = 20  # so few never look like an identifier
 
 
 @dataclass(frozen=True)
 class Schema:
-    """The key and kept columns, the inputs, and last the target.
+    """The key and kept columns, the others in the table's order, and last the target. See `roles`.
 
-    >>> schema = Schema.infer({"Size": [1.5, 2.0], "colour": ["red", "blue"]}, TableSettings())
+    >>> schema = Schema((Column("Size", "numeric", "input"), Column("colour", "nominal", "class")))
     >>> rows = schema.rows({"COLOUR": ["red"], "size": [3]})
     >>> rows.task, schema.target, rows.y.tolist()
     ('classification', 'colour', ['red'])
@@ -34,27 +33,12 @@ class Schema:
     columns: tuple[Column, ...]
     #: Each column's labels in the rows held, if any are.
     labels: tuple[Labels, ...] = field(default=(), compare=False, repr=False)
+    label_type: str = ""  #: as in `TableRows`
 
     @classmethod
     def of(cls, rows: TableRows) -> "Schema":
-        return cls(rows.columns, rows.labels)
+        return cls(rows.columns, rows.labels, rows.label_type)
 
-    @classmethod
-    def infer(cls, data: Data, settings: TableSettings) -> "Schema":
-        values = columns_of(data)
-        roles = _roles(values, settings)
-        free = {name: kind_of(values[name]) for name in values if name not in roles}
-        targets = [name for name, kind in free.items() if kind != "date"]
-        targets += [name for name, role in roles.items() if role == "target"]
-        if not targets:
-            raise TableError("no column is left to predict: each is ignored, kept or a date")
-        target = targets[-1]
-        columns = (
-            *(Column(name, "nominal", role) for name, role in roles.items() if role in ("key", "keep")),
-            *(Column(name, kind, "input") for name, kind in free.items() if name != target),
-            _target_column(target, values[target], settings.task),
-        )
-        return cls(columns)
 
     @property
     def target(self) -> str:
@@ -67,13 +51,17 @@ class Schema:
     def rows(
         self, data: Data, weights: ArrayLike | None = None, only: Collection[str] | None = None
     ) -> TableRows:
-        """Match columns by name, in any order and letter case. With ``only``, the others are left missing."""
+        """Match columns by name, in any order and letter case. With ``only``, the others are left missing.
+
+        The table may lack a column that was set aside. Given ``weights`` take the place of its own.
+        """
         values = columns_of(data)
         count = len(next(iter(values.values())))
         cells = np.full((len(self.columns), count), np.nan)
         labels: list[Labels] = [()] * len(self.columns)
         for i, column in enumerate(self.columns):
-            if only is None or column.name in only:
+            may_lack = column.role in SET_ASIDE or (column.role == "weight" and weights is not None)
+            if column.name in only if only is not None else not may_lack or has_column(values, column.name):
                 known = self.labels[i] if self.labels else ()
                 cells[i], labels[i] = cells_of(values[find(column.name, values)], column, known)
         if (large := np.abs(cells) > LARGEST).any():
@@ -82,9 +70,25 @@ class Schema:
                 f"{location(data, row)}, column {shown(self.columns[i].name)}: {cells[i, row]:g} is too "
                 "large; correct it, or leave the cell empty"
             )
-        if weights is None:
-            weights = data.weights if isinstance(data, Table) else 1.0
-        return TableRows(self.columns, cells, tuple(labels), checked_weights(weights, count))
+        rows = TableRows(self.columns, cells, tuple(labels), np.ones(count), self.label_type)
+        return rows.weighted(_own_weights(data, rows, only) if weights is None else weights)
+
+
+def _own_weights(data: Data, rows: TableRows, only: Collection[str] | None) -> Floats:
+    """Those of an ARFF file's rows, times those in the column of weights."""
+    weights = data.weights if isinstance(data, Table) else rows.weights
+    for (name, _, role), cells in zip(rows.columns, rows.cells, strict=True):
+        if role == "weight" and (only is None or name in only):
+            cells = np.where(np.isnan(cells) & ~rows.has_target, 1.0, cells)  # such a row is not learned
+            if not (sound := cells >= 0).all():
+                cell = f"{location(data, int(sound.argmin()))}, column {shown(name)}"
+                raise TableError(f"{cell}: a weight must be a number, 0 or more")
+            weights = weights * cells
+    return weights
+
+
+def has_column(names: Collection[str], name: str) -> bool:
+    return name in names or folded(name) in map(folded, names)
 
 
 def find(name: str, names: Collection[str], owner: str = "the table") -> str:
@@ -103,7 +107,7 @@ def find(name: str, names: Collection[str], owner: str = "the table") -> str:
 
 
 def is_identifier(labels: int, rows: float) -> bool:
-    return labels > MAX_LABELS or labels > max(_FEW_LABELS, rows / 2)
+    return labels > max(FEW_LABELS, rows / 2)
 
 
 def location(data: object, position: int) -> str:
@@ -116,35 +120,7 @@ def blank_inputs(rows: TableRows) -> list[int]:
     return [i for i in blank if rows.columns[i].role == "input" and np.isnan(rows.cells[i]).all()]
 
 
-def _roles(names: Collection[str], settings: TableSettings) -> dict[str, Any]:
-    roles: dict[str, Any] = {}
-    for role in ("key", "keep", "ignore", "target"):
-        for name in one_or_many(getattr(settings, role)):
-            first = roles.setdefault(find(name, names), role)
-            if first != role and (first, role) != ("key", "keep"):
-                raise TableError(
-                    f"column {shown(name)} cannot be both ", Option(first), " and ", Option(role)
-                )
-    return roles
 
 
-def _target_column(name: str, values: Any, task: Task | None) -> Column:
-    """Without a ``task``, labels or two codes such as 0 and 1 are taken for classes."""
-    kind, advice = kind_of(values), Message("; name another column with ", Option("target"))
-    if kind == "date":
-        raise TableError(f"the target {shown(name)} holds dates", advice)
-    if task is None and kind == "nominal":
-        filled = values[~pd.isna(values)]
-        if is_identifier(labels := len(pd.unique(filled)), len(filled)):
-            cause = f"has {labels:,} labels in {len(filled):,} rows, like an identifier or free text"
-            raise TableError(
-                f"the target {shown(name)} {cause}", advice, ", or pass ", Option("task", "classification")
-            )
-    classifies = task == "classification" if task else kind == "nominal" or _is_two_codes(values)
-    return Column(name, kind, "class") if classifies else Column(name, "numeric", "target")
 
 
-def _is_two_codes(values: Any) -> bool:
-    numbers = np.asarray(values[~pd.isna(values)], np.float64)
-    distinct = np.unique(numbers).tolist()
-    return len(numbers) >= _ROWS_TO_SHOW_TWO_CLASSES and distinct in ([0, 1], [-1, 1], [1, 2])

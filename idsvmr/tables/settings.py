@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from idsvmr.base import Option, OptionError, declarations, one_or_many, setting
@@ -10,8 +10,14 @@ from idsvmr.settings import CheckedSettings
 
 Task = Literal["regression", "classification"]  # the kinds of machine that a table model offers
 
+Scale = Literal["robust", "range", "standard"]
+
 #: The settings that say what the columns are. They are fixed by the first fit; the others can be retuned.
-ROLES = ("target", "task", "ignore", "key", "keep")
+ROLES = ("target", "task", "ignore", "key", "keep", "input", "weight", "time")
+#: What C="auto" and gamma="typical" stand for. docs/files.md says how they were chosen.
+AUTO_C = {"regression": 1.5, "classification": 10.0}
+TYPICAL_GAMMA = {"regression": 0.35, "classification": 0.7}  # over the sum of the inputs' variances
+_LIGHTEST = 1e-6  # of a column's weights
 
 
 def _inherited(name: str, default: Any, more_help: str = "", more_words: tuple[str, ...] = ()) -> Any:
@@ -25,28 +31,46 @@ def _inherited(name: str, default: Any, more_help: str = "", more_words: tuple[s
 class TableSettings(CheckedSettings):
     """The estimators' settings, and what to do with the columns. C and epsilon apply to the scaled target."""
 
-    target: str | None = None  #: by default the last column that has no other role and is no date
+    target: str | None = None  #: by default the last column that has no other role, nor dates or ids
     task: Task | None = None  #: by default guessed from the target
     ignore: tuple[str, ...] = ()  #: columns that are neither learned from nor stored
     key: str | None = None  #: a column that tells rows apart; stored, but not learned from
     keep: tuple[str, ...] = ()  #: columns that are stored, but not learned from
+    input: tuple[str, ...] = ()  #: columns that are learned from, though they look like ids or date the rows
+    weight: str | None = None  #: a column of row weights
+    time: str | None = None  #: the column that dates the rows; by default it is found
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  #: in place of those of the rows
-    scale: bool = True
-    C: float = _inherited("C", 6.0)
-    epsilon: float = _inherited("epsilon", 0.01, "With scaling, it is a share of the target's range.")
-    gamma: float | str = _inherited("gamma", "root", "root is 2 / sqrt(inputs).", ("root",))
+    column_weights: Mapping[str, float] = field(default_factory=dict)  #: factors on scaled inputs, from `tune`
+    scale: Scale | bool = "robust"  #: False leaves numbers as they are, and True is the default
+    C: float = _inherited("C", "auto", "auto is {regression:g}, or {classification:g} for classes.".format(**AUTO_C), ("auto",))
+    epsilon: float = _inherited("epsilon", 0.01, "With scaling, it is a share of the target's span.")
+    gamma: float | str = _inherited(
+        "gamma", "typical", "typical suits the task and the inputs' spread. root is 2 / sqrt(inputs).", ("typical", "root")
+    )
+
+    def for_task(self, task: Task) -> "TableSettings":
+        """With C as a number."""
+        return replace(self, C=AUTO_C[task]) if isinstance(self.C, str) else self
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for role in ("ignore", "keep"):
+        for role in ("ignore", "keep", "input"):
             object.__setattr__(self, role, tuple(map(str, one_or_many(getattr(self, role)))))
-        for role in ("target", "key"):
+        for role in ("target", "key", "weight", "time"):
             if len(names := one_or_many(getattr(self, role))) > 1:
                 raise ValueError(f"the {role} is one column, not {len(names)}")
             object.__setattr__(self, role, str(names[0]) if names else None)
         ranges = {str(name): (float(low), float(high)) for name, (low, high) in self.ranges.items()}
         object.__setattr__(self, "ranges", ranges)
-        object.__setattr__(self, "scale", bool(self.scale))
+        weights = {str(name): float(weight) for name, weight in self.column_weights.items()}
+        object.__setattr__(self, "column_weights", weights)
+        for name, weight in weights.items():
+            if not _LIGHTEST <= weight <= 1 / _LIGHTEST:
+                raise ValueError(f"the weight of column {name!r} must be from 1e-6 to 1e6, not {weight:g}")
+        if not isinstance(self.scale, str):
+            object.__setattr__(self, "scale", "robust" if self.scale else False)
+        elif self.scale not in get_args(Scale):
+            raise OptionError(Option("scale"), f" takes robust, range or standard, not {self.scale!r}")
         for name, (low, high) in ranges.items():
             if not 0 < high - low < math.inf:
                 raise ValueError(f"the range of {name!r} must run from a lower number to a higher one")

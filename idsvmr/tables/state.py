@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base import Floats
+from idsvmr.base import Floats, Message, Option, label_text, shown
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State, checked_weights
 from idsvmr.settings import RESOURCES
 from idsvmr.tables.conversion import Data, columns_of, kind_of
 from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.encoding.notes import notes_on
+from idsvmr.tables.encoding.scaling import Turnover
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
@@ -31,7 +33,8 @@ class TableState(NamedTuple):
     @classmethod
     def empty(cls, settings: TableSettings, schema: Schema) -> "TableState":
         width = len(schema.columns)
-        rows = TableRows(schema.columns, np.empty((width, 0)), ((),) * width, np.empty(0))
+        rows = TableRows(schema.columns, np.empty((width, 0)), ((),) * width, np.empty(0), schema.label_type)
+        settings = settings.for_task(rows.task)
         encoder = Encoder.fit(rows, settings)
         return cls(settings, rows, encoder, State.empty(encoder.solver_settings(settings)))
 
@@ -46,21 +49,40 @@ class TableState(NamedTuple):
         sets = self.state.sets
         return {letter: int((sets == letter).sum()) for letter in "SEO"}
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what is left out, and on settings that come to nothing."""
+        notes = notes_on(self.encoder)
+        if self.rows and not self.encoder.needed:
+            notes.append("No input column varies, so every prediction is the same.")
+        elif self.state.is_flat:
+            tube = f"(±{self.state.settings.epsilon:.4g}) covers every target, so every prediction is the same"
+            lower = self.settings.epsilon * np.ptp(self.state.y[self.state.weights > 0]) / 100
+            advice = Option("epsilon", float(f"{lower / self.state.settings.epsilon:.0e}"))
+            notes.append(Message(f"Epsilon {tube}; try ", advice, "."))
+        weighted = self.state.settings.parameters.get("class_weight")
+        if isinstance(weighted, dict) and (unknown := weighted.keys() - set(self.state.y.tolist())):
+            labels = " or ".join(sorted(shown(label_text(each)) for each in unknown))
+            notes.append(f"No row has the class {labels}, so its weight has no effect.")
+        return notes
+
     def rows_of(self, data: Data | TableRows, weights: ArrayLike | None = None) -> TableRows:
         """A table's rows as the model would hold them."""
         if isinstance(data, TableRows):
-            return data if weights is None else replace(data, weights=checked_weights(weights, len(data)))
+            return data if weights is None else data.weighted(weights)
         columns, blank = list(self.rows.columns), blank_inputs(self.rows)
         values = columns_of(data) if blank else {}
         for i in blank:  # no cell has shown their kind yet, so it is taken from the data
             columns[i] = columns[i]._replace(kind=kind_of(values[find(columns[i].name, values)]))
-        return Schema(tuple(columns), self.rows.labels).rows(data, weights)
+        return replace(Schema.of(self.rows), columns=tuple(columns)).rows(data, weights)
+
+    def rows_to_predict(self, data: Data | TableRows) -> TableRows:
+        """With only the columns that a prediction depends on."""
+        return data if isinstance(data, TableRows) else Schema.of(self.rows).rows(data, only=self.encoder.needed)
 
     def encode(self, data: Data | TableRows) -> Floats:
         """The inputs that the solver would see."""
-        if not isinstance(data, TableRows):
-            data = Schema.of(self.rows).rows(data, only=self.encoder.needed)
-        return self.encoder.inputs(data)
+        return self.encoder.inputs(self.encoder.cleaned(self.rows_to_predict(data)))
 
     def updated(
         self,
@@ -75,14 +97,17 @@ class TableState(NamedTuple):
 
         ``forget`` holds places. ``amended`` is the rows held, with other targets or weights.
         """
-        settings = settings or self.settings
+        settings = (settings or self.settings).for_task(self.rows.task)
         before = self.rows if amended is None else amended
         kept = _kept(len(before), forget, len(add or ()), settings.window)
         old = before if kept.all() else before.take(kept)
-        rows = old if add is None else old.joined(add.newest(settings.window))
+        came = None if add is None else add.newest(settings.window)
+        rows = old if came is None else old.joined(came)
         if max(map(len, rows.labels)) > 2 * len(rows) + _SPARE_LABELS:  # a stream's labels would pile up
             rows = rows.pruned()
-        encoder = Encoder.fit(rows, settings)
+        only_turnover = settings is self.settings and amended is None and rows.columns == before.columns
+        turnover = _turnover(before, kept, came) if only_turnover else None
+        encoder = Encoder.fit(rows, settings, self.encoder, turnover)
         learner.state = self.state  # an interrupted call may have left the learner one update ahead
         learner.update(
             encoder.solver_settings(settings),
@@ -101,14 +126,21 @@ class TableState(NamedTuple):
         return None if np.array_equal(X, self.state.X[kept]) else X
 
     def _amendment(self, encoder: Encoder, old: TableRows, kept: Any, amended: bool) -> Amendment | None:
-        """The targets and weights that change: by the caller, or as a target starts or stops being wild."""
-        if not amended and encoder.wild_targets == self.encoder.wild_targets:
+        """The targets and weights that change: by the caller, or as a target starts or stops being a code."""
+        if not amended and encoder.target_codes == self.encoder.target_codes:
             return None
         y, weights = old.y, encoder.weights(old)
         differs = (y != self.state.y[kept]) | (weights != self.state.weights[kept])
         return (
             Amendment(self.state.ids[kept][differs], y[differs], weights[differs]) if differs.any() else None
         )
+
+
+def _turnover(before: TableRows, kept: NDArray[np.bool_], came: TableRows | None) -> Turnover:
+    went = before.take(np.flatnonzero(~kept))
+    if came is None:
+        return Turnover(went.cells, -went.counts)
+    return Turnover(np.hstack((went.cells, came.cells)), np.concatenate((-went.counts, came.counts)))
 
 
 def _kept(count: int, forget: Any, arriving: int, window: int | None) -> NDArray[np.bool_]:

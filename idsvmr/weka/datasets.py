@@ -11,6 +11,7 @@ import pandas as pd
 from idsvmr.base import number_text, shown
 from idsvmr.io.table import Table
 from idsvmr.tables.schema import Schema, is_identifier
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 
 _EPOCH = pd.Timestamp(0)
@@ -36,7 +37,7 @@ def learnable(table: Table, target: str | None, ignore: Sequence[str]) -> Table:
     name the columns that were left out unasked.
     """
     frame, settings = table.frame, TableSettings(target=target, ignore=tuple(ignore))
-    *inputs, last = Schema.infer(table, settings).columns
+    *inputs, last = schema_of(table, settings).columns
     columns, notes = {}, []
     for name, kind, _ in inputs:
         if kind == "nominal" and is_identifier(frame[name].nunique(), frame[name].count()):

@@ -11,6 +11,7 @@ from idsvmr.tables.encoding import encoder as encoding
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.encoding.ranges import ranges_of
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 
 TAME = np.linspace(10, 30, 50)
@@ -18,7 +19,7 @@ TAME = np.linspace(10, 30, 50)
 
 def encoded(data, weights=None, **options):
     options = TableSettings(**options)
-    schema = Schema.infer(data, options)
+    schema = schema_of(data, options)
     rows = schema.rows(data, weights).labelled()
     return schema, rows, Encoder.fit(rows, options)
 

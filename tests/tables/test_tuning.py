@@ -11,6 +11,7 @@ import pytest
 from idsvmr import TableModel
 from idsvmr.selection.walk import Walk
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning.search import AXES, default_grid, sample, search
 from idsvmr.tables.tuning.validation import splits
@@ -27,7 +28,7 @@ def homes(count=45, classes=False, seed=0):
 
 
 def rows_of(table, settings=None, weights=None):
-    return Schema.infer(table, settings or TableSettings()).rows(table, weights)
+    return schema_of(table, settings or TableSettings()).rows(table, weights)
 
 
 def tuned(table, grid=None, settings=None, weights=None, **options):

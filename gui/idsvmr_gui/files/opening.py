@@ -17,6 +17,7 @@ from idsvmr.replay import Axis, Columns, Lesson, Scene, retune, scene_files, wel
 from idsvmr.settings import Settings
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.schema import Schema
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 
 Opener = Callable[[Progress], Scene | Lesson]
@@ -27,7 +28,7 @@ _YEAR = 365.2425 * 86_400e6  # microseconds
 
 def from_table(title: str, table: Table, settings: TableSettings, streamed: bool) -> Opener:
     """Check and encode the table now. The opener learns every row or, if they are `streamed`, the first."""
-    every = Schema.infer(table, settings).rows(table)
+    every = schema_of(table, settings).rows(table)
     rows = every.labelled()
     if not rows.weights.any():
         raise ValueError("the file has no row with a target and a weight, so there is nothing to learn")

@@ -1,6 +1,12 @@
-"""Numbers and dates run from 0 to 1 over their range.
+"""The scale of each numeric column, and what its missing cells stand for.
 
-A missing one takes the middle of the range, which unlike a mean stays put as rows come and go.
+    scaling     offset                   span               a cell x becomes, with u = (x − offset) / span
+    robust      centre − span / 2        6 × the spread     ½ + asinh(3 (u − ½)) / 3
+    range       the lowest value         the range          u
+    standard    the mean                 the deviation      u
+
+So an ordinary column runs from about 0 to 1 under robust scaling too, and a long tail is drawn in. See
+`steps` for the centre and the spread. Under any scaling a missing cell takes the centre, a typical value.
 """
 
 from typing import NamedTuple
@@ -9,61 +15,154 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base import Floats
-from idsvmr.tables.encoding.ranges import DISTANCE, ranges_of
+from idsvmr.base.taming import tamed
+from idsvmr.tables.encoding.missing_codes import MissingCodes
+from idsvmr.tables.encoding.steps import Steps, steps_of
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import find
 from idsvmr.tables.settings import TableSettings
 
+# The quantile that is the spread, and the span in spreads. For a normal column either span is near six
+# deviations. The target's takes in more of the tails, since C must be large enough to reach them.
+_INPUT_QUANTILE, _INPUT_SPAN = 0.65, 6
+_TARGET_QUANTILE, _TARGET_SPAN = 0.95, 3
+_CANCELLED = 1e-3  # a running sum that has shrunk to this share of itself has lost digits
 
-class Scaling(NamedTuple):
-    """A cell is encoded as (cell - offset) / span. Each array has an entry for each column in ``places``."""
 
-    places: NDArray[np.intp]  #: among all the columns
-    scaled: NDArray[np.bool_]  #: dates always are, since they have no natural unit
+class Turnover(NamedTuple):
+    """The rows that came and went since a scaling was fitted, under the same settings."""
+
+    cells: Floats  #: columns by rows
+    counts: Floats  #: negative for a row that went
+
+
+class Scales(NamedTuple):
+    """Each array has an entry for each numeric column."""
+
     offsets: Floats
     spans: Floats
-    fills: Floats  #: the encoded value of a missing cell
-    constant: NDArray[np.bool_]  #: the input is 0 whatever the cell: no value is held, or only one
-    wild: dict[int, tuple[float, ...]]  #: by position in these arrays
+    is_tamed: NDArray[np.bool_]
+    fills: Floats  #: the value of a missing cell
+    is_constant: NDArray[np.bool_]  #: the input is 0 whatever the cell: no value is held, or only one
+
+    def apply(self, values: Floats) -> Floats:
+        """Columns by rows."""
+        filled = np.where(np.isnan(values), self.fills[:, None], values)
+        with np.errstate(over="ignore"):
+            scaled = (filled - self.offsets[:, None]) / self.spans[:, None]
+        scaled[self.is_tamed] = tamed(scaled[self.is_tamed])
+        scaled[self.is_constant] = 0.0
+        return scaled
+
+    def same_as(self, other: "Scales") -> bool:
+        return all(mine.tobytes() == theirs.tobytes() for mine, theirs in zip(self, other, strict=True))
+
+
+class Scaling(NamedTuple):
+    """Of the numeric and date inputs, and then of a numeric target."""
+
+    places: NDArray[np.intp]  #: among all the columns
+    scales: Scales
+    codes: MissingCodes
+    steps: Steps
+    sums: Floats  #: over the rows, of each scaled column and of its square, measured from a missing cell's
 
     @classmethod
-    def fit(cls, rows: TableRows, counts: Floats, settings: TableSettings) -> "Scaling":
-        """For the numeric and date inputs, and then a numeric target. ``counts`` weigh the rows."""
+    def fit(
+        cls,
+        rows: TableRows,
+        settings: TableSettings,
+        earlier: "Scaling | None" = None,
+        turnover: Turnover | None = None,
+    ) -> "Scaling":
+        """Every row has a weight. An ``earlier`` scaling and the ``turnover`` since then only save time."""
         places = [
-            i for i, (_, kind, role) in enumerate(rows.columns) if kind != "nominal" and role != "class"
+            i for i, (_, kind, role) in enumerate(rows.columns) if kind != "nominal" and role in _SCALED_ROLES
         ]
-        columns = [rows.columns[i] for i in places]
-        scaled = np.array([settings.scale or each.kind == "date" for each in columns], bool)
-        names, may_be_wild = [each.name for each in columns], scaled.copy()
-        fixed = [names.index(find(name, names, "the numeric part of the table")) for name in settings.ranges]
-        may_be_wild[fixed] = False
-        lows, highs, wild = ranges_of(rows.cells[places], counts, may_be_wild)
-        for i, ends in zip(fixed, settings.ranges.values(), strict=True):
-            lows[i], highs[i] = ends
-        varies, known = highs > lows, ~np.isnan(lows)
-        constant = ~np.where(scaled, varies, known)
-        offsets, spans = np.where(scaled & known, lows, 0.0), np.where(scaled & varies, highs - lows, 1.0)
-        fills = np.where(constant, 0.0, np.where(scaled, 0.5, (lows + highs) / 2))
-        return cls(np.array(places, np.intp), scaled, offsets, spans, fills, constant, wild)
-
-    def without_last(self) -> "Scaling":
-        wild = {i: values for i, values in self.wild.items() if i < len(self.places) - 1}
-        return Scaling._make([*(array[:-1] for array in self[:-1]), wild])
+        methods, ranges = _methods(rows, places, settings)
+        values, counts = rows.cells[places], rows.counts
+        codes = MissingCodes.of(values, (methods != "fixed") & (methods != "none"))
+        codes.blank_held(values)
+        is_target = np.array(places) == len(rows.columns) - 1
+        steps = Steps(*np.full((len(Steps._fields), len(places)), -1.0))
+        if earlier and turnover and earlier.codes.held == codes.held:
+            moved = codes.blank_held(turnover.cells[places])
+            steps = earlier.steps.after(moved, np.abs(turnover.counts))
+        else:
+            earlier = None
+        _renew(steps, values, counts, codes, is_target)
+        scales = _scales(values, counts, methods, ranges, codes, steps, is_target)
+        sums = None
+        if earlier and turnover and scales.same_as(earlier.scales):
+            sums = earlier.sums + _sums(scales, moved, turnover.counts)
+        if earlier is None or sums is None or (sums[1] < _CANCELLED * earlier.sums[1]).any():
+            sums = _sums(scales, values, counts)
+        return cls(np.array(places, np.intp), scales, codes, steps, sums)
 
     def encode(self, cells: Floats) -> Floats:
         """Columns by rows."""
-        values = cells[self.places]
-        for i, wild in self.wild.items():
-            values[i, np.isin(values[i], wild)] = np.nan
-        values -= self.offsets[:, None]
-        values /= self.spans[:, None]
-        np.copyto(values, self.fills[:, None], where=np.isnan(values) | self.constant[:, None])
-        return values
+        return self.scales.apply(self.codes.blank_held(cells[self.places]))
 
-    def count_far(self, cells: Floats) -> NDArray[np.intp]:
-        """For each column, how many of these cells lie as far out as a wild value."""
-        return (np.abs(self.encode(cells) - 0.5) > DISTANCE + 0.5).sum(axis=1) * self.scaled
+    def variances(self, count: float) -> Floats:
+        """Of the scaled columns, over the ``count`` rows held."""
+        means, squares = self.sums / count
+        return np.maximum(squares - means**2, 0.0)
 
-    def same_as(self, other: "Scaling") -> bool:
-        arrays = zip(self[:-1], other[:-1], strict=True)
-        return self.wild == other.wild and all(mine.tobytes() == theirs.tobytes() for mine, theirs in arrays)
+
+_SCALED_ROLES = ("input", "target")
+
+
+def _methods(rows: TableRows, places: list[int], settings: TableSettings) -> tuple[NDArray[np.str_], Floats]:
+    """Each column's scaling, or "none" or "fixed"; and the ends of the fixed ranges."""
+    columns = [rows.columns[i] for i in places]
+    # Dates are always scaled, since they have no natural unit.
+    methods = [settings.scale or ("range" if each.kind == "date" else "none") for each in columns]
+    names, ranges = [each.name for each in columns], np.zeros((2, len(columns)))
+    for name, ends in settings.ranges.items():
+        i = names.index(find(name, names, "the numeric part of the model"))
+        methods[i], ranges[:, i] = "fixed", ends
+    return np.array(methods, str), ranges
+
+
+def _renew(
+    steps: Steps, values: Floats, counts: Floats, codes: MissingCodes, is_target: NDArray[np.bool_]
+) -> None:
+    """Compute the steps of each column whose allowance has run out, in place."""
+    varies = codes.highs > codes.lows
+    for i in np.flatnonzero((steps.allowance <= 0) & varies).tolist():
+        found = steps_of(values[i], counts, _TARGET_QUANTILE if is_target[i] else _INPUT_QUANTILE)
+        for array, value in zip(steps, found, strict=True):
+            array[i] = value
+    if not varies.all():
+        steps.centre[~varies] = np.nan_to_num(codes.lows[~varies])
+        steps.spread[~varies] = steps.allowance[~varies] = steps.median_cost[~varies] = 0.0
+
+
+def _scales(
+    values: Floats,
+    counts: Floats,
+    methods: NDArray[np.str_],
+    ranges: Floats,
+    codes: MissingCodes,
+    steps: Steps,
+    is_target: NDArray[np.bool_],
+) -> Scales:
+    is_robust, is_fixed, is_raw = methods == "robust", methods == "fixed", methods == "none"
+    robust_spans = steps.spread * np.where(is_target, _TARGET_SPAN, _INPUT_SPAN)
+    offsets = np.where(is_robust, steps.centre - robust_spans / 2, np.where(is_fixed, ranges[0], codes.lows))
+    spans = np.where(is_robust, robust_spans, np.where(is_fixed, ranges[1], codes.highs) - offsets)
+    for i in np.flatnonzero((methods == "standard") & (spans > 0)).tolist():
+        known = ~np.isnan(values[i])
+        offsets[i] = np.average(values[i, known], weights=counts[known])
+        spans[i] = np.average((values[i, known] - offsets[i]) ** 2, weights=counts[known]) ** 0.5
+    is_empty, is_flat = np.isnan(codes.lows), ~(spans > 0)
+    offsets[is_raw | np.isnan(offsets)], spans[is_raw | is_flat] = 0.0, 1.0
+    fills = np.where(is_empty & is_fixed, offsets + spans / 2, steps.centre)
+    return Scales(offsets, spans, is_robust & ~is_target, fills, np.where(is_raw, is_empty, is_flat))
+
+
+def _sums(scales: Scales, values: Floats, counts: Floats) -> Floats:
+    scaled = scales.apply(np.column_stack((scales.fills, values)))
+    shifted = scaled[:, 1:] - scaled[:, :1]
+    with np.errstate(over="ignore"):
+        return np.array([shifted @ counts, np.square(shifted) @ counts])

@@ -100,9 +100,10 @@ def search(
     `most_rows` is used. The result does not depend on `n_jobs`, nor on joblib's backend.
 
     >>> from idsvmr.tables.schema import Schema
+    >>> from idsvmr.tables.roles import schema_of
     >>> x = np.linspace(0, 10, 40)
     >>> wave, settings = {"x": x, "y": np.sin(x)}, TableSettings()
-    >>> found = search(Schema.infer(wave, settings).rows(wave), settings, {"gamma": [0.1, 1, 10]})
+    >>> found = search(schema_of(wave, settings).rows(wave), settings, {"gamma": [0.1, 1, 10]})
     >>> found.settings.gamma, found.edges["gamma"], found.error < found.baseline / 50
     (10, 'highest', True)
     """

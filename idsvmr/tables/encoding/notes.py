@@ -1,0 +1,78 @@
+"""Sentences on what an encoder leaves out or fills in."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from idsvmr.base import Message, Option, counted, number_text, shown
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.encoding.labels import Labelling
+from idsvmr.tables.rows import Column, TableRows
+
+_FAR = 10  # times a column's range: a value so far outside it is pointed out
+_MOST_NAMED = 5  # columns with blanks
+
+_SET_ASIDE = {"id": "counts or identifies the rows", "time": "dates the rows", "date": "moves with the time"}
+
+
+def notes_on(encoder: Encoder) -> list[str]:
+    """On the columns, labels and values that are not learned from."""
+    notes: list[str] = [
+        Message(
+            f"Column {shown(name)} {_SET_ASIDE[role]}, and is stored but not learned from; ",
+            Option("input", name),
+            " overrides this.",
+        )
+        for name, _, role in encoder.columns
+        if role in _SET_ASIDE
+    ]
+    notes += [_labels_note(encoder.columns[i], it) for i, it in encoder.labellings.items() if it.left_out]
+    for i, codes in encoder.numbers.codes.held.items():
+        name, _, role = encoder.columns[encoder.numbers.places[i]]
+        fate = "those rows are not learned from" if role == "target" else "such cells count as blank"
+        finding = f"Column {shown(name)}: {' or '.join(map(number_text, codes))} is a code for a missing value"
+        notes.append(Message(finding, f", so {fate}; ", Option("ranges"), " overrides this."))
+    return notes
+
+
+def _labels_note(column: Column, labelling: Labelling) -> str:
+    name, left_out = f"Column {shown(column.name)}", counted(labelling.left_out, "label")
+    if labelling.least > 2:
+        return f"{name}: {left_out} with under {labelling.least:,} rows count as blank, to limit the size."
+    if labelling.labels:
+        finding = f"{name}: only the {len(labelling.labels):,} labels that recur are learned from"
+    else:
+        finding = f"{name} looks like an identifier or free text, and is stored but not learned from"
+    return Message(finding, "; ", Option("input", column.name), " overrides this.")
+
+
+def blanks_in(encoder: Encoder, rows: TableRows) -> list[str]:
+    """A sentence that counts the blank inputs, if there are any."""
+    needed, counts = encoder.needed, np.isnan(encoder.cleaned(rows).cells).sum(axis=1).tolist()
+    blanks = {name: n for (name, _, _), n in zip(rows.columns, counts, strict=True) if n and name in needed}
+    if not blanks:
+        return []
+    named = [f"{count:,} in {shown(name)}" for name, count in list(blanks.items())[:_MOST_NAMED]]
+    listed = ", ".join(named) + ", ..." * (len(blanks) > _MOST_NAMED)
+    return [f"Filled in {counted(sum(blanks.values()), 'blank cell')} with a typical value: {listed}."]
+
+
+def warnings_for(encoder: Encoder, rows: TableRows) -> list[str]:
+    """On cells that are blank or unlike any held, and so may get a poor prediction."""
+    return blanks_in(encoder, rows) + [
+        f"Column {shown(rows.columns[i].name)}: {counted(count, 'row')} with {what}."
+        for i, count, what in _strange_cells(encoder, encoder.cleaned(rows))
+        if count
+    ]
+
+
+def _strange_cells(encoder: Encoder, rows: TableRows) -> Iterator[tuple[int, int, str]]:
+    for i, labelling in encoder.labellings.items():
+        if labelling.labels and (unseen := (labelling.places(rows, i) < 0) & (rows.codes(i) >= 0)).any():
+            example = shown(rows.labels[i][rows.codes(i)[unseen.argmax()]])
+            yield i, unseen.sum(), f"a label that the model lacks, such as {example}, taken as missing"
+    codes, needed = encoder.numbers.codes, encoder.needed
+    for i, low, high in zip(encoder.numeric_inputs.tolist(), codes.lows, codes.highs, strict=False):
+        if rows.columns[i].name in needed and high > low:
+            beyond = np.fmax(low - rows.cells[i], rows.cells[i] - high)
+            yield i, (beyond > _FAR * (high - low)).sum(), "a value far outside the model's range"

@@ -1,0 +1,191 @@
+"""What each column of a model's first table is for: the roles that the user gave, and the rest by evidence."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from idsvmr.base import Floats, Message, Option, one_or_many, shown
+from idsvmr.io.table import Kind, Table, TableError
+from idsvmr.tables.conversion import Data, cells_of, columns_of, is_text, kind_of
+from idsvmr.tables.rows import Column, Role
+from idsvmr.tables.schema import FEW_LABELS, Schema, find, is_identifier
+from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.tasks import are_few_codes, is_two_classes, look_like_classes
+from idsvmr.tables.timing import is_in_order
+
+# Patterns for a column's name, once `_words` has spelt it out.
+_ID = re.compile(r"(.* )?(id|uid|uuid|key)|id .*")
+_NUMBERING = re.compile(r"(.* )?(no|nr|num|number|code)|index|idx|row ?(names)?|unnamed 0|column ?1|")
+_AGE = re.compile(r"(.* )?age( .*)?")
+_TIME = re.compile(r"(.* )?(date|datetime|timestamp)|time|t|ts|epoch|hour|day|week|month|year|period|step")
+_ORIGIN = re.compile(r".*(birth|born|\bdob\b|built|founded|manufactur).*")
+
+_OLDEST = 120
+_ROWS_TO_SHOW_A_RUN, _ROWS_TO_SHOW_GAPS = 10, 20  # fewer may look like a counter by chance
+_IN_STEP = 0.9  # the correlation from which one column of dates follows another
+# A target that is constant or mostly blank is doubted from so many rows. A stream's first rows say less.
+_ROWS_TO_DOUBT, _FIRST_ROWS_TO_DOUBT = 3, 200
+_COMPATIBLE = {("key", "keep"), ("key", "time"), ("keep", "time"), ("input", "time")}  # the first prevails
+_OTHER_TARGET = Message("; name another column with ", Option("target"))
+
+
+def schema_of(data: Data, settings: TableSettings, whole: bool = True) -> Schema:
+    """``whole`` says that this is all of a table, and not the first rows of a stream.
+
+    >>> table = {"Id": [7, 8, 9], "size": [1.5, 2, 4], "colour": ["red", "blue", "red"]}
+    >>> [column.role for column in schema_of(table, TableSettings()).columns]
+    ['id', 'input', 'class']
+    """
+    values = columns_of(data)
+    roles = _given_roles(values, settings)
+    stored = [name for name, role in roles.items() if role in ("key", "keep")]
+    kinds = {name: kind_of(values[name]) for name in values if roles.get(name) not in ("key", "keep", "ignore")}
+    target = _target(values, kinds, roles, whole)
+    others = [_column(name, kind, roles.get(name)) for name, kind in kinds.items() if name != target]
+    others = _with_some_set_aside(others, values, roles, whole)
+    columns = (*(Column(name, "nominal", roles[name]) for name in stored), *others)
+    return _with_target(columns, target, kinds[target], data, values[target], settings, whole)
+
+
+def _given_roles(names: Collection[str], settings: TableSettings) -> dict[str, Any]:
+    roles: dict[str, Any] = {}
+    for role in ("key", "keep", "ignore", "target", "weight", "input", "time"):
+        for name in one_or_many(getattr(settings, role)):
+            first = roles.setdefault(find(name, names), role)
+            if first != role and (first, role) not in _COMPATIBLE:
+                raise TableError(
+                    f"column {shown(name)} cannot be both ", Option(first), " and ", Option(role)
+                )
+    return roles
+
+
+def _column(name: str, kind: Kind, role: Role | None) -> Column:
+    if (role, kind) in (("weight", "nominal"), ("weight", "date"), ("time", "nominal")):
+        wanted = "numbers" if role == "weight" else "dates or numbers"
+        raise TableError(Option(str(role)), f" needs a column of {wanted}, which {shown(name)} is not")
+    return Column(name, kind, role or "input")
+
+
+def _target(values: dict[str, Any], kinds: dict[str, Kind], roles: dict[str, Any], whole: bool) -> str:
+    """The column named, or else the last that has no other role and holds neither dates nor ids."""
+    if named := [name for name, role in roles.items() if role == "target"]:
+        return named[0]
+    free = [name for name, kind in kinds.items() if kind != "date" and name not in roles]
+    if not free:
+        raise TableError("no column is left to predict: each has another role, or holds dates")
+    is_id = (_ID.fullmatch(_words(name)) and pd.Index(values[name]).is_unique for name in free[::-1])
+    name = next((name for name, passed_over in zip(free[::-1], is_id, strict=True) if not passed_over), free[-1])
+    cells, _ = cells_of(values[name], Column(name, kinds[name], "input"))
+    known = cells[~np.isnan(cells)]
+    if len(free) > 1 and len(known) and len(cells) >= (_ROWS_TO_DOUBT if whole else _FIRST_ROWS_TO_DOUBT):
+        advice = "; name the column to predict with ", Option("target")
+        if len(known) < len(cells) / 2:
+            raise TableError(f"the last column, {shown(name)}, is mostly blank", *advice)
+        if known.min() == known.max():
+            raise TableError(f"the last column, {shown(name)}, has the same value in every row", *advice)
+    return name
+
+
+def _with_some_set_aside(
+    columns: list[Column], values: dict[str, Any], roles: dict[str, Any], whole: bool
+) -> list[Column]:
+    """Later rows would lie beyond every counter and date held, so those are not learned from.
+
+    If no input would be left, the user must want a curve along them, and they stay.
+    """
+    free = [each for each in columns if each.name not in roles and each.kind != "nominal"]
+    cells = {each.name: np.asarray(cells_of(values[each.name], each)[0], np.float64) for each in free}
+    times = _time_columns(free, cells)
+    changed = {}
+    for column in free:
+        if column.name in times:
+            is_first = column.name == times[0] and "time" not in roles.values()
+            changed[column] = column._replace(role="time" if is_first else "date")
+        elif column.kind == "numeric":
+            changed[column] = _as_id(column, cells[column.name], whole)
+    result = [changed.get(column, column) for column in columns]
+    return result if any(column.role == "input" for column in result) else columns
+
+
+def _time_columns(columns: list[Column], cells: dict[str, Floats]) -> list[str]:
+    """The column that dates the rows, and then any dates that move with it, as delivery follows an order."""
+    dates = [name for name, kind, _ in columns if kind == "date" and not _ORIGIN.fullmatch(_words(name))]
+    numbers = [name for name, kind, _ in columns if kind == "numeric" and _counts_time(name, cells[name])]
+    candidates = [name for name in dates if is_in_order(cells[name])] or numbers or dates
+    if not candidates:
+        return []
+    first = pd.Series(cells[candidates[0]])
+    with np.errstate(all="ignore"):  # with too few rows there is no correlation, and the dates are set aside
+        in_step = [name for name in dates if first.count() < 3 or not abs(first.corr(pd.Series(cells[name]))) < _IN_STEP]
+    return list(dict.fromkeys([candidates[0], *in_step]))
+
+
+def _counts_time(name: str, cells: Floats) -> bool:
+    """As a year, a step or a Unix time does, if the rows are in its order and most have their own."""
+    distinct = len(np.unique(cells[~np.isnan(cells)]))
+    varies = distinct >= max(_ROWS_TO_SHOW_A_RUN, min(len(cells) / 2, 100))
+    return bool(_TIME.fullmatch(_words(name))) and varies and is_in_order(cells)
+
+
+def _as_id(column: Column, cells: Floats, whole: bool) -> Column:
+    """A numeric column as an id, as the labels that its numbers are, or as it was."""
+    known, name = cells[~np.isnan(cells)], _words(column.name)
+    if not len(known) or (known % 1).any() or _AGE.fullmatch(name):
+        return column
+    distinct = np.unique(known)
+    if _ID.fullmatch(name):  # one that recurs, such as a store's, is worth learning but is no quantity
+        recurs = whole and len(distinct) <= len(known) / 2
+        return column._replace(kind="nominal") if recurs else column._replace(role="id")
+    if len(distinct) < len(known):
+        return column
+    span = distinct[-1] - distinct[0] + 1
+    is_dense = len(known) >= (_ROWS_TO_SHOW_A_RUN if span == len(known) else _ROWS_TO_SHOW_GAPS)
+    is_dense &= span <= 2 * len(known)
+    may_be_ages = distinct[0] > 1 and distinct[-1] <= _OLDEST and not _NUMBERING.fullmatch(name)
+    is_named = _NUMBERING.fullmatch(name) and (len(known) >= _ROWS_TO_SHOW_GAPS or span == len(known))
+    return column._replace(role="id") if is_named or (is_dense and not may_be_ages) else column
+
+
+def _with_target(
+    columns: tuple[Column, ...], name: str, kind: Kind, data: Data, values: Any, settings: TableSettings, whole: bool
+) -> Schema:
+    if kind == "date":
+        raise TableError(f"the target {shown(name)} holds dates", _OTHER_TARGET)
+    regression = Schema((*columns, Column(name, "numeric", "target")))
+    as_labels = kind == "nominal" or is_text(values)
+    classes = Schema((*columns, Column(name, "nominal" if as_labels else kind, "class")))
+    classes = replace(classes, label_type=_label_type(values))
+    if settings.task:
+        return classes if settings.task == "classification" else regression
+    cells, _ = cells_of(values, Column(name, kind, "input"))
+    known = cells[~np.isnan(cells)]
+    count = len(np.unique(known))
+    if kind == "nominal" and is_identifier(count, len(known)):
+        cause = f"has {count:,} labels in {len(known):,} rows, like an identifier or free text"
+        advice = _OTHER_TARGET, ", or pass ", Option("task", "classification")
+        raise TableError(f"the target {shown(name)} {cause}", *advice)
+    if kind == "nominal" or (as_labels and count <= FEW_LABELS and not (known % 1).any()):
+        return classes
+    if is_two_classes(known, whole):
+        return classes
+    is_open = are_few_codes(known) and not (isinstance(data, Table) and data.is_declared)
+    return classes if is_open and look_like_classes(regression.rows(data).labelled()) else regression
+
+
+def _label_type(values: Any) -> str:
+    """What classes are predicted as, so that they compare equal to the target's own values."""
+    given = values.categories if isinstance(values, pd.Categorical) else values[~pd.isna(values)]
+    types = {"boolean": "bool", "integer": "int64", "floating": "float64"}
+    return types.get(pd.api.types.infer_dtype(given), "") if len(given) else ""
+
+
+def _words(name: str) -> str:
+    """
+    >>> _words("CustomerID"), _words("Unnamed: 0"), _words("order_no.")
+    ('customer id', 'unnamed 0', 'order no')
+    """
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
