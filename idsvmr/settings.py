@@ -26,10 +26,11 @@ class CommonSettings:
     kernel: str = setting("rbf", "The kernel, by which two rows are compared.", Values(words=NAMES))
     C: float = setting(1.0, "The cost of an error, which each row's weight multiplies.", _POSITIVE)
     gamma: float | str = setting(
-        "auto",
+        "stepped",
         "The kernel's scale. auto is 1 / inputs. scale also divides by the variance of the rows held, so "
-        "that every update changes the kernel and costs a good part of a fit.",
-        _NOT_NEGATIVE._replace(words=("auto", "scale")),
+        "that every update changes the kernel and costs a good part of a fit. stepped is scale, rounded so "
+        "that it seldom changes.",
+        _NOT_NEGATIVE._replace(words=("stepped", "auto", "scale")),
     )
     degree: int = setting(
         3,

@@ -29,7 +29,7 @@ class LearnerFacade:
     def loo_predict(self) -> NDArray[Any]:
         """For each of `ids_`, what the model would predict for that row if it forgot it.
 
-        What was derived from the rows stays as it is: the kernel, class weights, ranges and labels.
+        γ, class weights and the classes follow the rows that are left. A table's encoding stays as it is.
         """
         return loo_predict(self._fitted_state(), self._learner.callback)
 

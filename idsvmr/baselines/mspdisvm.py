@@ -65,7 +65,7 @@ class MSPDISVM(ClassifierMixin, BaseEstimator):
 
     C: float = 1.0
     kernel: str = "rbf"
-    gamma: float | str = "auto"
+    gamma: float | str = "stepped"
     nearest: float = setting(0.1, "The share of the other rows to keep. At 1 nothing is lost.", SHARE)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -145,8 +145,18 @@ class IncrementalSVM(LearnerFacade, BaseEstimator):
             batch = self._batch(X, y, weights, afresh or not self.__sklearn_is_fitted__())
             if afresh and weights is not None and not checked_weights(weights, len(batch.y)).any():
                 raise ValueError("Sample weights must contain at least one non-zero number.")
-            learner.update(self._settings(), add=batch, afresh=afresh)
+            settings = self._settings()
+            if afresh:
+                self._check_fit(settings, batch.y)
+            learner.update(settings, add=batch, afresh=afresh)
+            self._after_learning(learner.state, len(batch.y), afresh)
         return self
+
+    def _check_fit(self, settings: Settings, y: NDArray[Any]) -> None:
+        """Refuse what only `fit` refuses."""
+
+    def _after_learning(self, state: State, added: int, afresh: bool) -> None:
+        """The last step of `fit` and `partial_fit`, which fail if it does."""
 
     def _batch(self, X: Any, y: Any, weights: Any, first: bool) -> Batch:
         """Rows to learn, validated as by scikit-learn. The `first` also say which columns the model has."""

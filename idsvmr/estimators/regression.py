@@ -1,5 +1,6 @@
 """The regressor."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,10 @@ from sklearn.base import RegressorMixin
 
 from idsvmr.base import Floats, Ints
 from idsvmr.estimators.base import IncrementalSVM, with_parameters_described
+from idsvmr.model import State
 from idsvmr.settings import RegressionSettings
+
+_YOUNG_STREAM = 30  # rows, until which the targets may yet spread out
 
 
 @with_parameters_described
@@ -46,3 +50,13 @@ class IncrementalSVR(RegressorMixin, IncrementalSVM, RegressionSettings):
     @property
     def n_support_(self) -> Ints:
         return np.array([len(self.support_)])
+
+    def _after_learning(self, state: State, added: int, afresh: bool) -> None:
+        """Warn of a constant model on `fit`, and once in a stream, when it is no longer young."""
+        if (afresh or state.next_id - added < _YOUNG_STREAM <= state.next_id) and state.is_flat:
+            span = np.ptp(state.y[state.weights > 0])
+            warnings.warn(
+                f"epsilon={state.settings.epsilon:g} covers every target, as they span only {span:.3g}, so "
+                f"the model is constant. Scale the targets, or lower epsilon to about {span / 100:.1g}.",
+                stacklevel=4,
+            )

@@ -5,27 +5,28 @@
     two classes   −1 or +1   −Cᵢ to 0, or 0 to Cᵢ, as y     0    0     the sign of g(x)
 
 Cᵢ is C times the row's weight, and its class's. More classes have a machine for each pair, and those vote.
-Whatever is derived from the rows (γ, class weights, the classes themselves) is derived here, afresh.
+The classes and their weights are derived here, afresh from the rows held, as γ is in `gamma`.
 """
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base import Floats, Ints
-from idsvmr.kernels.definitions import KERNELS, Kernel
+from idsvmr.base import Floats, Ints, Option, OptionError
 from idsvmr.model.rows import Rows
 from idsvmr.settings import Settings
 from idsvmr.solver import Costs, Terms
 
 Pair = tuple[Any, Any] | None  # names a machine: two labels in sorted order, or None if all rows share one
 MAX_CLASSES = 200  # their 19,900 machines each take time in an update
+_MOST_NAMED = 10  # labels in a message
 
 
 @dataclass(eq=False)
@@ -89,10 +90,16 @@ class Formulation(ABC):
     def predict(self, decisions: Floats) -> NDArray[Any]: ...
 
     def rounded(self, decisions: Floats, tolerances: Floats | float) -> Floats:
-        """Where only the sign counts, set values within the tolerance of 0 to 0, so that ties stay ties."""
-        if self.predicts_by_sign:
-            decisions[np.abs(decisions) <= tolerances] = 0.0
-        return decisions
+        """Where only sign and order count, drop the digits that are noise, so that ties stay ties.
+
+        Values within the tolerance of 0 become 0. The others become multiples of a power of 2 that is at most
+        half the tolerance, so the margins at ±1 are among them.
+        """
+        if not self.predicts_by_sign:
+            return decisions
+        decisions[np.abs(decisions) <= tolerances] = 0.0
+        unit = np.ldexp(0.25, np.frexp(tolerances)[1])
+        return np.rint(decisions / unit) * unit
 
     def scores(self, decisions: Floats) -> Floats:
         """What scikit-learn's `decision_function` gives."""
@@ -102,6 +109,19 @@ class Formulation(ABC):
     def weights(self) -> Floats:
         """Each row's factor on C."""
         return self.rows.weights
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the targets differ, and yet the settings allow a constant to fit them all at no cost."""
+        return False
+
+    def removal_effects(self) -> Sequence[Hashable]:
+        """A key for each row. Forgetting any one of the rows that share a key derives the same costs."""
+        return [None] * len(self.rows.ids)
+
+    def explicit_settings(self) -> Settings:
+        """Settings that state the present costs, whatever rows are held."""
+        return self.settings
 
     def settings_for_only(self, pair: Pair) -> Settings:
         """Settings that keep this pair's machine unchanged, and drop the others."""
@@ -116,6 +136,11 @@ class Regression(Formulation):
 
     def predict(self, decisions: Floats) -> Floats:
         return decisions[..., 0]
+
+    @property
+    def is_flat(self) -> bool:
+        targets = self.rows.y[self.rows.weights > 0]
+        return len(targets) > 0 and bool(0 < np.ptp(targets) <= 2 * self.settings.epsilon)
 
 
 class Classification(Formulation):
@@ -148,15 +173,27 @@ class Classification(Formulation):
         return self.classes[self._votes(decisions).argmax(axis=-1)]
 
     def scores(self, decisions: Floats) -> Floats:
-        """With more than two classes: each one's votes, plus less than a third of a vote for confidence."""
-        if len(self.problems) == 1:
-            return decisions[..., 0]
+        return decisions[..., 0] if len(self.problems) == 1 else self.scores_by_class(decisions)
+
+    def scores_by_class(self, decisions: Floats) -> Floats:
+        """Each class's votes, plus less than a third of a vote for confidence."""
         confidence = decisions @ self._sides[0]
         return self._votes(decisions) + confidence / (3 * (np.abs(confidence) + 1))
 
     @property
     def weights(self) -> Floats:
         return self.rows.weights * self.class_weights[self.rows.y]
+
+    def removal_effects(self) -> Sequence[Hashable]:
+        """A row's class and weight, if it is the last of its class or the classes are balanced."""
+        y, counts = self.rows.y, self.weights > 0
+        if self.settings.class_weight != "balanced":
+            counts &= np.bincount(y, counts)[y] == 1
+        return list(zip((y * counts).tolist(), (self.rows.weights * counts).tolist(), strict=True))
+
+    def explicit_settings(self) -> Settings:
+        factors = zip(self._labels.tolist(), self.class_weights.tolist(), strict=True)
+        return replace(self.settings, class_weight=dict(factors))
 
     def settings_for_only(self, pair: Pair) -> Settings:
         factors = zip(self._labels.tolist(), self.class_weights.tolist(), strict=True)
@@ -190,20 +227,23 @@ def _class_weights(settings: Settings, rows: Rows, labels: NDArray[Any]) -> Floa
     return present.astype(np.float64)
 
 
-def kernel_of(settings: Settings, rows: Rows) -> Kernel:
-    values = vars(settings)
-    if isinstance(settings.gamma, str) and "gamma" in KERNELS[settings.kernel].settings:
-        spread = rows.width * (_variance(rows) if settings.gamma == "scale" else 1.0)
-        values = values | {"gamma": 1 / spread if spread > 1e-300 else 1.0}  # as in scikit-learn
-    return Kernel.named(settings.kernel, values)
+def check_class_weight(class_weight: Mapping[Any, float] | str | None, labels: ArrayLike) -> None:
+    """Refuse a dict that names a label which no row has, and lacks one that some row has: a likely slip.
+
+    That is scikit-learn's rule. It is for a fresh fit, since in a stream classes come and go.
+    """
+    if not isinstance(class_weight, Mapping):
+        return
+    held = np.unique(labels).tolist()
+    unknown = [label for label in class_weight if label not in held]
+    lacking = [label for label in held if label not in class_weight]
+    if unknown and lacking:
+        raise OptionError(
+            Option("class_weight"),
+            f" names {_listed(unknown)}, which no row has, and not {_listed(lacking)}.",
+        )
 
 
-def _variance(rows: Rows) -> float:
-    """Of all input values together, weighted by row."""
-    counted = rows.weights > 0
-    if not counted.any():
-        return 0.0
-    X, weights = rows.inputs(counted), rows.weights[counted]
-    X -= X[0, 0]
-    X -= np.average(X.mean(axis=1), weights=weights)
-    return float(np.average(np.einsum("ij,ij->i", X, X), weights=weights)) / rows.width
+def _listed(labels: list[Any]) -> str:
+    named = [repr(each.item() if isinstance(each, np.generic) else each) for each in labels[:_MOST_NAMED]]
+    return ", ".join(named + ["..."] * (len(labels) > _MOST_NAMED))

@@ -41,11 +41,16 @@ def with_spare(count: int) -> int:
 
 
 class Store:
-    """Inputs, a row to a *slot*. A slot is written once, so successive `Rows` can share a store."""
+    """Inputs, a row to a *slot*. A slot is written once, so successive `Rows` can share a store.
+
+    `moments` has the mean and the mean square of each slot's inputs, from which `gamma` finds their variance.
+    They are taken about the first value stored, so that an offset common to all inputs costs no precision.
+    """
 
     def __init__(self, X: Floats, spare: int) -> None:
         self.X = np.empty((with_spare(len(X) + spare), X.shape[1]))
-        self.X[: len(X)], self.used = X, len(X)
+        self.moments, self.used = np.empty((len(self.X), 2)), len(X)
+        self.write(0, X)
         self._claiming = threading.RLock()  # reentrant, so that an interrupted claim cannot block the next
 
     def claim(self, count: int) -> int | None:
@@ -55,6 +60,17 @@ class Store:
                 return None
             self.used += count
             return self.used - count
+
+    def write(self, first: int, X: Floats) -> None:
+        """Fill slots that the caller has claimed."""
+        count, width = X.shape
+        self.X[first : first + count] = X
+        if count == 1:  # as in a stream, where the cost of numpy's calls is what counts
+            row = X[0] - self.X[0, 0]
+            self.moments[first] = np.add.reduce(row) / width, row.dot(row) / width
+        elif X.size:
+            rows, moments = X - self.X[0, 0], self.moments[first : first + count]
+            moments[:, 0], moments[:, 1] = rows.mean(axis=1), np.einsum("ij,ij->i", rows, rows) / width
 
 
 class Rows(NamedTuple):
@@ -122,7 +138,7 @@ class Rows(NamedTuple):
         rows, y = self._coded(batch.y)
         weights = np.ones(len(y)) if batch.weights is None else checked_weights(batch.weights, len(y))
         steps = np.arange(len(y))
-        self.store.X[first_slot : first_slot + len(y)] = batch.X
+        self.store.write(first_slot, batch.X)
         return Rows(
             self.store,
             np.concatenate((self.slots, first_slot + steps)),

@@ -15,7 +15,8 @@ from idsvmr.kernels.dense import DenseSource
 from idsvmr.kernels.expansion import Expansion
 from idsvmr.kernels.source import LEAST_SPAN, KernelSource
 from idsvmr.model import certificate
-from idsvmr.model.formulations import FORMULATIONS, Formulation, Pair, Problem, kernel_of
+from idsvmr.model.formulations import FORMULATIONS, Formulation, Pair, Problem
+from idsvmr.model.gamma import kernel_of
 from idsvmr.model.rows import Batch, Rows, checked_inputs
 from idsvmr.settings import Settings
 from idsvmr.solver import SETS, Solution, states_of
@@ -65,6 +66,11 @@ class State:
     @property
     def problems(self) -> dict[Pair, Problem]:
         return self.formulation.problems
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the targets differ and ε covers them all, which makes a regression constant."""
+        return self.formulation.is_flat
 
     @property
     def source(self) -> KernelSource:

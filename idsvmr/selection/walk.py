@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base import Floats, WorkContext
-from idsvmr.model import DECISIONS_AT_ONCE, Formulation, Pair, State, checked_inputs, machine_of
+from idsvmr.base import Floats, Ints, WorkContext
+from idsvmr.model import DECISIONS_AT_ONCE, Batch, Formulation, Pair, State, checked_inputs, machine_of
 from idsvmr.solver import ERROR, Solutions, states_of, sweep
+
+_NEAR = 8  # tolerances, within which two exact solutions may put two rows in different orders
 
 
 class Walk(NamedTuple):
@@ -50,6 +52,18 @@ class Walk(NamedTuple):
         self.start.decisions(X[:1])  # a model with none says so
         return self._decisions(X).squeeze(axis=-1)
 
+    def near_ties(self, rows: Batch) -> Ints:
+        """With two classes, the indices in `Cs` at which rounding could decide how these rows rank.
+
+        That is where two rows that differ in their class and in their inputs have nearly the same value.
+        """
+        if len(self.start.classes) != 2:
+            return np.empty(0, np.int64)
+        later, (solutions,) = rows.y == self.start.classes[1], self.solutions.values()
+        copies = _close_pairs(np.unique(rows.X, axis=0, return_inverse=True)[1].ravel(), later, 0)
+        stops = zip(self.decisions(rows.X), solutions.tolerances, strict=True)
+        return np.flatnonzero([_close_pairs(values, later, _NEAR * each) > copies for values, each in stops])
+
     def _decisions(self, X: Floats) -> Floats:
         """Cs × rows × machines."""
         source, context = self.start.source, WorkContext(threads=self.start.settings.threads)
@@ -58,6 +72,14 @@ class Walk(NamedTuple):
             values = source.at(slots).expand(thetas, points, context) + intercepts[:, None]
             machines.append(self.start.formulation.rounded(values, tolerances[:, None]))
         return np.stack(machines, axis=-1)
+
+
+def _close_pairs(values: NDArray[Any], later: NDArray[np.bool_], distance: float) -> int:
+    """How many pairs, of a value that is `later` and one that is not, are within this distance."""
+    earlier, others = np.sort(values[~later]), values[later]
+    return int(
+        (earlier.searchsorted(others + distance, "right") - earlier.searchsorted(others - distance)).sum()
+    )
 
 
 def _formulation_at(state: State, C: float) -> Formulation:

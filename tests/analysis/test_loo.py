@@ -5,41 +5,42 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from sklearn.svm import SVR
+from sklearn.svm import SVC, SVR
 
 from idsvmr import IncrementalSVC, IncrementalSVR
-from idsvmr.analysis.leave_one_out import loo_decisions
-from idsvmr.base import WorkContext
+from idsvmr.analysis import leave_one_out
+from idsvmr.analysis.leave_one_out import loo_scores
 from idsvmr.solver.removal import batches, unlearning
 from tests.analysis.plain import hard_case
 from tests.support import sources
-from tests.support.tasks import REGRESSION, TWO_CLASSES
+from tests.support.tasks import REGRESSION, THREE_CLASSES, TWO_CLASSES
 
 
 def refits(model, X, y, weights, rows=None):
     """For each row, a fresh fit without it."""
     for i in range(len(y)) if rows is None else rows:
         kept = np.arange(len(y)) != i
-        yield i, clone(model).fit(X[kept], y[kept], weights[kept])
+        yield i, clone(model).partial_fit(X[kept], y[kept], sample_weight=weights[kept])
 
 
 def assert_as_refits(model, X, y, weights, rows=None):
     found, state = model.loo_predict(), model._fitted_state()
-    two_classes = state.formulation.has_labels and len(state.problems) == 1
-    if two_classes:
-        (pair,), decisions = state.problems, np.full(len(y), np.inf)
-        decisions[state.part(pair).places] = loo_decisions(state, pair, WorkContext())
+    if has_scores := len(state.classes) > 1:
+        predictions, scores = loo_scores(state)
+        assert_array_equal(predictions, found)
+        assert not np.isnan(scores).any()
     for i, refit in refits(model, X, y, weights, rows):
         (expected,) = refit.predict(X[[i]])
         if state.formulation.has_labels:
             assert found[i] == expected
         else:
             assert found[i] == pytest.approx(expected, rel=1e-14, abs=1e-6 * np.ptp(y))
-        if two_classes and np.isfinite(decisions[i]):
-            assert decisions[i] == pytest.approx(refit.decision_function(X[[i]])[0], abs=2e-6)
+        if has_scores and len(refit.classes_) == len(state.classes):
+            assert scores[i] == pytest.approx(refit.decision_function(X[[i]])[0], abs=2e-6)
 
 
 @pytest.mark.parametrize("seed", range(len(sources.SOURCES)))
@@ -104,12 +105,53 @@ def test_after_updates_it_is_aligned_with_the_ids(task):
     assert_as_refits(model, X[ids], y[ids], np.ones(38))
 
 
-def test_derived_settings_are_held():
-    X, y = TWO_CLASSES.rows(30)
-    model = IncrementalSVC(gamma="scale", class_weight="balanced").fit(X, y)
-    factors = dict(zip(model.classes_, model.class_weight_, strict=True))
-    held = IncrementalSVC(gamma=1 / (3 * X.var()), class_weight=factors)
-    assert (model.loo_predict() == cross_val_predict(held, X, y, cv=LeaveOneOut())).all()
+@pytest.mark.parametrize("gamma", ["stepped", "scale"])
+@pytest.mark.parametrize("weights", [[1], [0, 1, 2], np.linspace(0.5, 2, 30)], ids=["1", "few", "distinct"])
+def test_what_is_derived_follows_the_rows_that_are_left(task, gamma, weights):
+    (X, y), weights = task.rows(30), np.resize(weights, 30)
+    X[7] *= 5
+    model = task.model(gamma=gamma, **({"class_weight": "balanced"} if task.classes else {}))
+    assert_as_refits(model.fit(X, y, weights), X, y, weights)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_rows_on_both_sides_of_a_step_of_gamma(task, kernel):
+    X, y = task.rows(40)
+    X = (X - X.mean()) / X.std() * 2 ** (1 / 8)  # the variance is midway between two rungs
+    model = task.model(kernel=kernel).fit(X * 1.001, y)
+    assert_as_refits(model, X * 1.001, y, np.ones(40))
+
+
+def test_balanced_classes_agree_with_libsvm_and_share_a_model_each(monkeypatch):
+    X, y = THREE_CLASSES.rows(45)
+    settings = {"gamma": 2.0, "class_weight": "balanced"}
+    theirs = cross_val_predict(SVC(**settings, tol=1e-9), X, y, cv=LeaveOneOut(), method="decision_function")
+    monkeypatch.setattr(leave_one_out, "_updated", Mock(wraps=leave_one_out._updated))
+    _, scores = loo_scores(IncrementalSVC(**settings).fit(X, y)._fitted_state())
+    assert_allclose(scores, theirs, atol=1e-4)
+    assert leave_one_out._updated.call_count == 3
+
+
+def test_a_kernel_so_weak_that_the_class_weights_decide():
+    X, y = THREE_CLASSES.rows(40)
+    assert_as_refits(IncrementalSVC(gamma=1e-3, class_weight="balanced").fit(X, y), X, y, np.ones(40))
+
+
+def test_a_class_that_goes_with_its_row_scores_lowest():
+    def scores(labels):
+        return loo_scores(IncrementalSVC(C=10).fit(X[: len(labels)], list(labels))._fitted_state())[1]
+
+    X = np.arange(7.0)[:, None] ** 1.5
+    assert (scores("abb")[0], scores("aab")[2]) == (np.inf, -np.inf)
+    assert np.argsort(scores("abbcc")[0]).tolist() == [0, 2, 1]
+    rest = IncrementalSVC(C=10).fit(X[1:], list("bbccdd"))
+    assert_allclose(scores("abbccdd")[0], [-np.inf, *rest.decision_function(X[:1])[0]], atol=1e-7)
+
+
+def test_rows_are_predicted_a_few_at_a_time(monkeypatch):
+    X, y = THREE_CLASSES.rows(30)
+    monkeypatch.setattr(leave_one_out, "DECISIONS_AT_ONCE", 10)
+    assert_as_refits(IncrementalSVC(class_weight="balanced").fit(X, y), X, y, np.ones(30))
 
 
 @pytest.mark.parametrize("labels", ["ab", "aab", "abb", "aaa", "abc", "aabcc", "abbcd"])

@@ -40,7 +40,7 @@ def test_a_traced_call_gives_the_same_model_and_counts_the_same_migrations(task)
 
 
 def test_our_own_moves_are_marked():
-    model = IncrementalSVR(C=0.01).fit([[0], [1], [2]], [0, 1, 5])
+    model = IncrementalSVR(C=0.01, gamma=1.0).fit([[0], [1], [2]], [0, 1, 5])
     with model.trace() as events:
         model.forget([0])
     assert (events[-1].kind, events[-1].bookkeeping) == ("shift", True)
@@ -60,7 +60,7 @@ def test_what_has_no_path_is_one_jump():
 
 
 def test_a_call_that_fails_leaves_no_events_and_traces_nest():
-    model = REGRESSION.model().fit(*REGRESSION.rows(30))
+    model = REGRESSION.model(gamma="auto").fit(*REGRESSION.rows(30))
 
     def cancel(stage, share):
         if share > 0.5:

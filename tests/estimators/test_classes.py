@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.multioutput import MultiOutputClassifier
+from sklearn.svm import SVC
 
 from idsvmr import IncrementalSVC
 from tests.support.tasks import Task
-from tests.support.twin import Twin, refused
+from tests.support.twin import Twin, fingerprint, refused
 
 X, y = Task("four_classes", 4).rows(80)
 
@@ -83,3 +86,74 @@ def test_a_tied_vote_goes_to_the_first_class():
     cyclic = (ab == bc) & (ab != ac)
     assert cyclic.any()
     assert set(model.predict(points[cyclic])) == {"a"}
+
+
+@pytest.mark.parametrize("named", ["", "a", "B", "aB", "ab", "abB", "BC"])
+@pytest.mark.parametrize("weights", [None, [1, 1, 1, 0]], ids=str)
+def test_fit_refuses_the_class_weights_that_scikit_learn_does(named, weights):
+    rows, class_weight = (X[:4], list("aabb"), weights), dict.fromkeys(named, 9)
+    model = IncrementalSVC(class_weight=class_weight).partial_fit(*rows[:2]).forget([0, 1])
+    try:
+        SVC(class_weight=class_weight).fit(*rows)
+    except ValueError:
+        with refused(model, match=r"names 'B'.*'b'"):
+            model.fit(*rows)
+    else:
+        model.fit(*rows)
+
+
+def test_a_third_argument_that_could_be_classes_or_weights_is_refused():
+    model = IncrementalSVC().fit(X[:2], [0, 1])
+    with refused(model, match="classes or weights"):
+        model.partial_fit(X[2:4], [0, 1], [0, 1])
+    with refused(model, TypeError):
+        model.partial_fit(X[2:4], [0, 1], [0, 1], classes=[0, 1], sample_weight=[1, 1])
+
+
+@pytest.mark.parametrize(
+    ("labels", "unnamed", "named", "weights"),
+    [
+        ([0, 1, 1], ([0, 1],), {}, None),
+        (["a", "b"], (["a", "b"],), {}, None),
+        ([0, 1], (None,), {}, None),
+        ([0, 1], ([0, 1], [1, 0.1]), {}, [1, 0.1]),
+        ([0, 1], ([0, 1],), {"sample_weight": [1, 0.1]}, [1, 0.1]),
+        ([0, 1], ([1, 0.1],), {"classes": [0, 1]}, [1, 0.1]),
+    ],
+)
+def test_a_third_argument_that_is_clear_is_accepted(labels, unnamed, named, weights):
+    rows = X[: len(labels)], labels
+    found = IncrementalSVC().partial_fit(*rows, *unnamed, **named)
+    assert fingerprint(found) == fingerprint(IncrementalSVC().fit(*rows, weights))
+
+
+def test_unnamed_weights_count_with_a_warning():
+    with pytest.warns(UserWarning, match="sample_weight="):
+        found = IncrementalSVC().partial_fit(X[:2], [0, 1], [1, 0.1])
+    assert fingerprint(found) == fingerprint(IncrementalSVC().fit(X[:2], [0, 1], [1, 0.1]))
+
+
+@pytest.mark.parametrize("wrapper", [OneVsRestClassifier, OneVsOneClassifier])
+@pytest.mark.parametrize("unseen", range(4))
+def test_a_wrapper_predicts_while_a_class_is_yet_to_come(wrapper, unseen):
+    codes, points = np.unique(y, return_inverse=True)[1], np.random.default_rng(0).normal(size=(300, 3))
+    seen, svm = codes != unseen, IncrementalSVC(gamma=2.0, C=10.0)
+    model = wrapper(svm).partial_fit(X[seen], codes[seen], classes=range(4))
+    assert_array_equal(model.predict(points), wrapper(svm).fit(X[seen], codes[seen]).predict(points))
+    model.partial_fit(X[~seen], codes[~seen])
+    assert_array_equal(model.predict(points), wrapper(svm).fit(X, codes).predict(points))
+
+
+@pytest.mark.parametrize("classes", [["ant", "bee"], ["bee", "cricket"], ["ant", "bee", "cricket"]])
+def test_wrappers_predict_from_a_first_row(classes):
+    model = OneVsRestClassifier(IncrementalSVC()).partial_fit(X[:1], ["bee"], classes=classes)
+    assert set(model.predict(X)) == {"bee"}
+    model = MultiOutputClassifier(IncrementalSVC()).partial_fit(X[:1], [["bee"] * 2], [classes] * 2)
+    assert set(model.predict(X).flat) == {"bee"}
+
+
+def test_fit_drops_the_declared_classes():
+    model = IncrementalSVC().partial_fit(X[:1], [1], classes=[1, 0])
+    assert (model.decision_function(X) > 1).all()
+    with pytest.raises(ValueError, match="one class"):
+        model.fit(X[:1], [1]).decision_function(X)

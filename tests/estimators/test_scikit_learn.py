@@ -1,5 +1,7 @@
 """The estimators are natives of scikit-learn, and river's own wrapper drives them."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,7 +85,8 @@ def test_a_grid_search_over_a_pipeline_agrees_with_libsvm(task):
 @pytest.mark.parametrize("task", [TWO_CLASSES, THREE_CLASSES])
 def test_calibrated_probabilities_agree_with_libsvm(task):
     X, y = task.rows(120)
-    ours, theirs = (CalibratedClassifierCV(model, cv=3).fit(X, y) for model in (task.model(), peer_of(task)))
+    models = task.model(gamma="auto"), peer_of(task)
+    ours, theirs = (CalibratedClassifierCV(model, cv=3).fit(X, y) for model in models)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-3)
 
 
@@ -121,3 +124,30 @@ def test_later_frames_are_read_by_their_names_or_refused(task):
 def test_a_categorical_of_booleans_stays_boolean():
     model = IncrementalSVC().fit([[0], [1]], pd.Series([False, True], dtype="category"))
     assert model.predict([[1]]).dtype == bool
+
+
+@pytest.mark.parametrize("epsilon", [0.1, 0.49, 0.5, 0.51])
+def test_fit_warns_when_libsvms_model_is_constant(epsilon):
+    X, y, weights = [[0], [1], [2], [3]], [0, 0.25, 1, 50], [1, 1, 1, 0]
+    with warnings.catch_warnings(record=True, action="always") as said:
+        model = IncrementalSVR(epsilon=epsilon).fit(X, y, weights)
+    is_constant = not len(SVR(epsilon=epsilon).fit(X, y, weights).support_)
+    assert model._fitted_state().is_flat == is_constant
+    assert [each.filename for each in said if "covers every target" in str(each.message)] == [
+        __file__
+    ] * is_constant
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("y", [[3.0], [3.0, 3.0]])
+def test_equal_targets_need_no_warning(y):
+    IncrementalSVR().fit(np.arange(len(y))[:, None], y)
+
+
+def test_a_stream_of_tiny_targets_warns_once_it_is_no_longer_young():
+    model, warned_at = IncrementalSVR(window=10), []
+    for i in range(60):
+        with warnings.catch_warnings(record=True, action="always") as said:
+            model.partial_fit([[i]], [1e-5 * i])
+        warned_at += [i] * len(said)
+    assert warned_at == [29]

@@ -118,6 +118,61 @@ def test_a_score_of_decision_values(scoring):
     np.testing.assert_allclose(ours.decision_function(rows), theirs.decision_function(rows), atol=1e-6)
 
 
+@pytest.mark.parametrize("scoring", ["roc_auc", "average_precision"])
+@pytest.mark.parametrize("seed", range(6))
+def test_ties_among_few_distinct_rows_are_those_of_a_grid_search(scoring, seed):
+    random = np.random.default_rng(seed)
+    rows = random.integers(0, 3, (90, 1 + seed % 3))
+    labels = 0.2 * rows[:, 0] + random.normal(size=90) > 0.6
+    pipeline = Pipeline([("scale", StandardScaler()), ("svm", IncrementalSVC())][seed % 2 :])
+    grid = {"svm__C": [1e-9, 1e-6, 0.01, 1, 1000], "svm__kernel": ["rbf", "linear", "poly"]}
+    compare(pipeline, grid, rows, labels, scoring=scoring, return_train_score=True)
+
+
+def test_a_model_that_is_constant_ranks_no_row_above_another():
+    rows, labels = np.tile(np.arange(5.0), 12)[:, None] / 7, np.repeat([0, 0, 1] * 4, 5)
+    search, _ = compare(IncrementalSVC(kernel="linear"), {"C": CS}, rows, labels, scoring="roc_auc", cv=2)
+    assert search.best_estimator_.decision_function(rows).tolist() == [-1] * 60
+
+
+def test_copies_of_a_row_need_no_refit():
+    rows, labels = make_classification(70, 5, flip_y=0.1, random_state=0)
+    rows[:20] = 0
+    with patch("idsvmr.estimators.search.scoring.fitted") as refits:
+        walked(PathSearchCV(IncrementalSVC(), {"C": CS}, scoring="roc_auc"), rows, labels)
+    refits.assert_not_called()
+
+
+class Recorder:
+    """A callback, in scikit-learn's sense."""
+
+    def __init__(self):
+        self.tasks = []
+
+    def setup(self, estimator, context):
+        pass
+
+    def teardown(self, estimator, context):
+        pass
+
+    def on_fit_task_begin(self, estimator, context):
+        self.tasks.append(context.task_name)
+
+    def on_fit_task_end(self, estimator, context):
+        pass
+
+
+@pytest.mark.skipif(not hasattr(GridSearchCV, "set_callbacks"), reason="callbacks came in scikit-learn 1.9")
+@pytest.mark.parametrize("owner", [lambda search: search, lambda search: search.estimator[0]])
+def test_callbacks_are_told_what_a_grid_search_tells_them(owner):
+    ours, theirs = Recorder(), Recorder()
+    for kind, recorder in [(PathSearchCV, ours), (GridSearchCV, theirs)]:
+        search = kind(make_pipeline(StandardScaler(), IncrementalSVR()), {"incrementalsvr__C": [1, 2]})
+        owner(search).set_callbacks(recorder)
+        search.fit(X, Y)
+    assert ours.tasks == theirs.tasks != []
+
+
 def test_splits_that_lack_a_class_or_have_only_one():
     rows, labels = load_iris(return_X_y=True)
     compare(IncrementalSVC(), {"C": CS}, rows, labels, cv=TimeSeriesSplit(9))
@@ -215,6 +270,7 @@ def with_cell(value):
 FAILURES = {
     "C": (IncrementalSVR(), {"C": [1, "big", 3, None]}, X, Y, {}),
     "gamma": (IncrementalSVR(), {"C": [1, 3], "gamma": [-1, 1]}, X, Y, {"return_train_score": True}),
+    "class_weight": (IncrementalSVC(), {"class_weight": [{"low": 2}, {"Low": 2}]}, X, LABELS, {}),
     "step": (make_pipeline(PCA(), IncrementalSVR()), {"pca__n_components": [2, 9]}, X, Y, {}),
     "precision": (IncrementalSVR(kernel="linear"), {"C": [1e-9, 1e-8, 1e6]}, X * 1e5, Y, {}),
     "scorer": (IncrementalSVR(), {"C": [1, 3, 9]}, X, Y, {"scoring": fussy_scorer}),

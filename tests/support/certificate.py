@@ -36,9 +36,12 @@ class Kernel(NamedTuple):
         gamma = params["gamma"]
         if gamma == "auto":
             gamma = 1 / X.shape[1]
-        elif gamma == "scale":
+        elif gamma in ("scale", "stepped"):
             mean = np.average(X.mean(axis=1), weights=weights)
             variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
+            if gamma == "stepped" and variance > 0:
+                ratio = 2 ** (0.5 / (max(params["degree"], 1) if params["kernel"] == "poly" else 1))
+                variance = ratio ** round(math.log(variance, ratio))
             gamma = 1 / (X.shape[1] * variance) if np.ptp(X) > 0 else 1.0
         return cls(params["kernel"], gamma, params["degree"], params["coef0"])
 

@@ -75,7 +75,7 @@ class Sequence:
         settings = {
             "kernel": self._pick("rbf", "rbf", "rbf", "linear", "poly"),
             "C": self._pick(1e-3, 0.01, 0.1, 1.0, 1.0, 10.0, 100.0, 1e4),
-            "gamma": self._pick("auto", "auto", "scale", 0.1, 1.0, 10.0),
+            "gamma": self._pick("auto", "stepped", "scale", 0.1, 1.0, 10.0),
             "degree": self._pick(1, 2, 3),
             "coef0": self._pick(0.0, 1.0),
             "window": self._pick(None, None, None, None, self.size // 2, self.size),

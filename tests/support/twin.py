@@ -146,7 +146,8 @@ class Twin:
         stated = np.column_stack([machine.expansion(X) + machine.intercept for machine in machines])
         rounding = max(p._replace(X=X).tolerance for p in programmes)
         assert_close(found, stated, rounding, "what dual_coef_ and intercept_ say")
-        fresh = type(self.model)(**self.params).fit(*self.rows.weighted)
+        fresh = type(self.model)(**self.params)  # partial_fit allows weights for classes that have gone
+        fresh.partial_fit(*self.rows.weighted[:2], sample_weight=self.rows.weighted.weights)
         assert self.model.kkt_violation() <= self.model.tolerance_
         assert self.model.tolerance_ == pytest.approx(max(p.tolerance for p in programmes), rel=1e-6)
         expected = values(fresh, X)

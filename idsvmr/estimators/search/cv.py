@@ -36,8 +36,8 @@ class PathSearchCV(GridSearchCV):
     among its candidates.
 
     What cannot be walked is left to `GridSearchCV`: a grid that replaces the last step, fit parameters other
-    than `groups` and the SVM's `sample_weight`, metadata routing, a subclass with its own `fit`, and
-    candidates that fail.
+    than `groups` and the SVM's `sample_weight`, metadata routing, a subclass with its own `fit`, callbacks,
+    which are told of every fit, and candidates that fail.
 
     Examples
     --------
@@ -80,6 +80,7 @@ class PathSearchCV(GridSearchCV):
             and params.keys() <= {"groups", f"{prefix}sample_weight"}
             and not (params and get_config()["enable_metadata_routing"])
             and any(type(svm).fit is own.fit for own in OWN_SVMS)
+            and not self._has_callbacks(candidates)
             # GridSearchCV names a mistake in these.
             and (isinstance(self.verbose, Integral | np.bool_) and int(self.verbose) >= 0)
             and (isinstance(self.error_score, Real) or self.error_score == "raise")
@@ -87,6 +88,11 @@ class PathSearchCV(GridSearchCV):
             and isinstance(self.return_train_score, bool | np.bool_)
             and not isinstance(self.scoring, set)
         )
+
+    def _has_callbacks(self, candidates: list[dict[str, Any]]) -> bool:
+        """Whether `set_callbacks` was used on the search, or on anything that it fits."""
+        parts = chain([self], self.get_params().values(), *(each.values() for each in candidates))
+        return any(hasattr(part, "_skl_callbacks") for part in parts)
 
     def _check_refit(self, names: list[str]) -> None:
         if self.refit is not False and not callable(self.refit) and self.refit not in names:

@@ -5,6 +5,7 @@ import inspect
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,13 +20,14 @@ from idsvmr.estimators.base import IncrementalSVM
 from idsvmr.estimators.classification import IncrementalSVC
 from idsvmr.estimators.regression import IncrementalSVR
 from idsvmr.estimators.search.grid import CandidateGroup
-from idsvmr.model import Batch, Learner, checked_batch, checked_weights
+from idsvmr.model import Batch, Learner, checked_batch, checked_weights, fitted
 from idsvmr.selection.engine import FoldTask, WarmStarter, walk_scores
 from idsvmr.selection.metrics import metrics_for
 from idsvmr.selection.walk import Walk
 from idsvmr.solver import PrecisionError
 
 OWN_SVMS = (IncrementalSVR, IncrementalSVC)  # a subclass may fit or predict in its own way
+_RANKING = ("roc_auc", "average_precision")  # the named scores that depend on the order of decision values
 
 
 class SplitTask(NamedTuple):
@@ -52,6 +54,8 @@ class SplitScorer:
         self.score_weights = self.weights if weighs else None
         is_own = type(self.svm) in OWN_SVMS
         self.metrics = metrics_for(scorings, is_classifier(self.svm), y) if is_own else None
+        may_rank = (callable(each) or each in _RANKING for each in scorings.values())
+        self.ranks = is_classifier(self.svm) and any(may_rank)
         self.all_rows = None  # for one model to serve every split
         if self.metrics and not self.preprocesses:
             with suppress(ValueError):  # a bad row must fail only the splits that use it
@@ -99,6 +103,7 @@ class _PreparedSplit:
         sides = {"test": task.test} | ({"train": task.train} if search.options["return_train_score"] else {})
         X, y = search.all_rows[:2] if search.all_rows else (search.X, search.y)
         self.scored = {side: _take(rows, X, y, search.score_weights) for side, rows in sides.items()}
+        self.inputs = self.scored.copy()  # the same rows as the SVM gets them, if they are needed so
         if search.all_rows:
             self.rows, self.train = search.all_rows, task.train
             return
@@ -107,19 +112,37 @@ class _PreparedSplit:
             before = clone(search.estimator).set_params(**clone(task.group.preprocessing, safe=False))[:-1]
             X, self.steps = before.fit_transform(X, y), before.steps
         self.rows, self.train = _batch(self.svm, X, y, weights), np.arange(len(y))
-        for side, (X, y, weights) in self.scored.items() if search.metrics else ():
-            self.scored[side] = _batch(self.svm, before.transform(X) if self.steps else X, y, weights)
+        for side, (X, y, weights) in self.scored.items() if search.metrics or search.ranks else ():
+            self.inputs[side] = _batch(self.svm, before.transform(X) if self.steps else X, y, weights)
 
     def score(self, group: CandidateGroup, starter: WarmStarter, began: float) -> dict[str, Floats]:
-        Cs, metrics = sorted(set(group.Cs.values())), self.search.metrics
+        Cs = sorted(set(group.Cs.values()))
         svm = copy.copy(self.svm).set_params(**group.params | {"C": Cs[0]})
-        walk = Walk.of(starter.start(FoldTask(self.rows, svm._settings(), Cs, self.train)), Cs)
-        fitted, values = time.perf_counter(), dict[str, Floats]()
-        for side, rows in self.scored.items():
-            scores = walk_scores(walk, rows, metrics) if metrics else self._call_scorer(svm, walk, rows)
-            values |= {f"{side}_{name}": each for name, each in scores.items()}
-        seconds = {"fit_time": fitted - began, "score_time": time.perf_counter() - fitted}
+        settings = svm._settings()
+        svm._check_fit(settings, self.rows.y[self.train])
+        walk = Walk.of(starter.start(FoldTask(self.rows, settings, Cs, self.train)), Cs)
+        walked, values = time.perf_counter(), self._scores(svm, walk)
+        for index in self._near_ties(walk):  # a fresh fit breaks them as GridSearchCV's does
+            fresh = fitted(replace(settings, C=Cs[index]), self.rows.take(self.train))
+            for name, (score,) in self._scores(svm, Walk.of(fresh, [Cs[index]])).items():
+                values[name][index] = score
+        seconds = {"fit_time": walked - began, "score_time": time.perf_counter() - walked}
         return values | {name: np.full(len(Cs), total / len(Cs)) for name, total in seconds.items()}
+
+    def _near_ties(self, walk: Walk) -> set[int]:
+        sides = self.inputs.values() if self.search.ranks else ()
+        return {index for rows in sides for index in walk.near_ties(rows).tolist()}
+
+    def _scores(self, svm: Any, walk: Walk) -> dict[str, Floats]:
+        metrics, values = self.search.metrics, dict[str, Floats]()
+        for side, rows in self.scored.items():
+            scores = (
+                walk_scores(walk, self.inputs[side], metrics)
+                if metrics
+                else self._call_scorer(svm, walk, rows)
+            )
+            values |= {f"{side}_{name}": each for name, each in scores.items()}
+        return values
 
     def _call_scorer(self, svm: Any, walk: Walk, rows: Batch) -> dict[str, Floats]:
         """A scorer may ask anything of a model, so it gets a fitted estimator for each C."""
