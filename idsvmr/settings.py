@@ -62,7 +62,7 @@ class RegressionSettings(CommonSettings):
 class ClassificationSettings(CommonSettings):
     class_weight: Mapping[Any, float] | str | None = setting(
         None,
-        "A factor on C for each class. balanced evens out their total weights. Python also takes a dict.",
+        "A factor on C for each class. balanced evens out their total weights.",
         Values(
             "a dict whose weights are numbers, 0 or more",
             dict,

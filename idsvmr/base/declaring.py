@@ -12,14 +12,14 @@ ValueError: sides must be None or a whole number, not 2.5.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from idsvmr.base.options import Option, OptionError
+from idsvmr.base.options import Option, OptionError, one_or_many
 
 _FAMILIES: dict[type, type] = {float: Real, int: Integral, dict: Mapping}  # which take in numpy's types too
 
@@ -52,16 +52,36 @@ class Setting:
     help: str
     values: Values
 
-    def parse(self, text: str) -> Any:
-        """The value that a user means by this text. A dict cannot be typed."""
-        words = {word or "none": word for word in self.values.words}
+    def parse(self, typed: str | Sequence[str]) -> Any:
+        """The value that a user means by this text. A dict is typed as several, each NAME=X."""
+        texts, words = one_or_many(typed), {word or "none": word for word in self.values.words}
+        text = " ".join(texts)
         if text in words or self.values.kind is None:  # `check` may have more to say of an unknown word
             return words.get(text, text)
+        if self.values.kind is dict:
+            return named_numbers(self.name, texts, self.values._replace(description="LABEL=X").listed())
         with suppress(ValueError):
-            if text and self.values.allow(value := self.values.kind(text)):
+            if self.values.allow(value := self.values.kind(text)):
                 return value
-        typed = self.values._replace(description="") if self.values.kind is dict else self.values
-        raise OptionError(Option(self.name), f" takes {typed.listed()}, not {text!r}")
+        raise OptionError(Option(self.name), f" takes {self.values.listed()}, not {text!r}")
+
+
+def named_numbers(option: str, texts: Sequence[str], form: str = "NAME=X") -> dict[str, float]:
+    """
+    >>> named_numbers("class_weight", ["fraud=9", ">=50K = 0.5"])
+    {'fraud': 9.0, '>=50K': 0.5}
+    """
+    numbers = {}
+    for text in texts:
+        name, _, number = (part.strip() for part in text.rpartition("="))
+        with suppress(ValueError):
+            if name and name not in numbers and 0 <= float(number) < math.inf:
+                numbers[name] = float(number)
+                continue
+        raise OptionError(
+            Option(option), f" takes {form}, with one number of 0 or more for each name, not {text!r}"
+        )
+    return numbers
 
 
 def setting(default: Any, help: str, values: Values) -> Any:

@@ -44,6 +44,9 @@ def label_text(label: str | float) -> str:
 
 def value_text(value: object, digits: int = 6) -> str:
     """A float to this many significant digits, and anything else as a user would type it."""
+    if isinstance(value, dict):
+        pairs = (f"{printable(str(name))}={value_text(each, digits)}" for name, each in value.items())
+        return ", ".join(pairs) or "none"
     return f"{value:.{digits}g}" if isinstance(value, float) else "none" if value is None else str(value)
 
 

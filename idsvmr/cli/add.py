@@ -29,6 +29,8 @@ def add(
     Example:
       idsvmr add sales.svm february.csv
     """
+    from idsvmr.tables.encoding.notes import blanks_in
+
     with changing(path) as model:
         before = model.table_state
         table = reading.read(data, model.kinds())
@@ -37,6 +39,8 @@ def add(
             _check_no_repeat(model, table)
         model.partial_fit(table)
     _say_unknown_columns(model, table)
+    added = model.rows.take(model.ids_ >= before.state.next_id)
+    say(*blanks_in(model.encoder, added))
     counts, lines = reports.outcome_of(model)
     nothing = [] if model.outcome_.ids else ["Added no rows."]
     reports.report_change(before, model.table_state, as_json, *lines, *nothing, **counts)

@@ -27,7 +27,6 @@ def demo(
     from sklearn.datasets import load_diabetes
 
     from idsvmr.papers import demonstration
-    from idsvmr.tables.schema import Schema
     from idsvmr.tables.roles import schema_of
 
     table = load_diabetes(as_frame=True).frame if data is None else reading.read(data, fitting.kinds())

@@ -1,21 +1,20 @@
-import re
+import shlex
+from pathlib import Path
+from typing import Any
 
 import idsvmr
-from idsvmr.base import declarations, shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_model_output, working
-from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import DataFile, Fitting, Json, NewModel, Reading
-from idsvmr.settings import Settings
-
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|key|no|nr)|index|row|column1)|.*[a-z]I[Dd]")
-_FEW_VALUES = 10  # a target with no more distinct whole numbers may be classes
+from idsvmr.cli.common.reports import score_text
+from idsvmr.cli.common.terminal import progress_bar
 
 
 def fit(data: DataFile, output: NewModel, fitting: Fitting, reading: Reading, as_json: Json = False) -> None:
     """Fit a new model to a file.
 
-    Inputs and a numeric target are scaled to [0, 1]. The model file contains the rows that it learns.
+    Numbers are scaled, blanks are filled in, and ids and the column that dates the rows are set aside. The
+    report ends with a leave-one-out score, if that is quick. The model file contains the rows that it learns.
 
     Examples:
       idsvmr fit houses.csv -o houses.svm
@@ -30,23 +29,31 @@ def fit(data: DataFile, output: NewModel, fitting: Fitting, reading: Reading, as
         model.fit(table)
     model.save(output)
     counts, lines = reports.outcome_of(model)
-    reports.report_model(model.table_state, as_json, *lines, notes=_hints(model, fitting), **counts)
+    hints = reports.hints_on(model.table_state, fitting.given(), fitting.task is not None)
+    figures, verdict = _left_out(model, output)
+    reports.report_model(
+        model.table_state, as_json, *lines, notes=hints, verdict=verdict, loo=figures, **counts
+    )
 
 
-def _hints(model: "idsvmr.TableModel", fitting: Fitting) -> list[str]:
-    """On options that did nothing, and numbers that may be no quantities."""
-    import numpy as np
+def _left_out(model: "idsvmr.TableModel", path: Path) -> tuple[dict[str, Any] | None, list[str]]:
+    """The leave-one-out figures, and lines on them."""
+    from idsvmr.tables.evaluation import evaluate, is_cheap_to_leave_out
 
-    rows, targets = model.rows, "classes" if model.state.formulation.has_labels else "a numeric target"
-    unused = (fitting.given().keys() & declarations(Settings)) - model.state.settings.parameters.keys()
-    hints = [f"{flag(name)} has no effect on {targets}." for name in sorted(unused)]
-    for (name, kind, role), cells in zip(rows.columns, rows.cells, strict=True):
-        if kind != "numeric" or len(cells) < 2 * _FEW_VALUES or (cells != cells.round()).any():
-            continue
-        if role == "input" and _ID_NAME.fullmatch(name):
-            hints.append(
-                f"Column {shown(name)} is learned from; if it is an identifier, use --key or --keep."
-            )
-        if role == "target" and not fitting.task and 1 < len(np.unique(cells)) <= _FEW_VALUES:
-            hints.append(f"If the few values of {shown(name)} stand for classes, use --task classification.")
-    return hints
+    if not is_cheap_to_leave_out(model.table_state):
+        return None, [f"To score it, run: idsvmr evaluate {shlex.quote(str(path))} --loo"] * (
+            len(model.rows) > 2
+        )
+    with progress_bar() as show:
+        figures, notes = evaluate(model.table_state, progress=show)
+    if model.rows.classifies:
+        own, naive, balanced = (
+            score_text(figures[f"{it}accuracy"], True) for it in ("", "baseline_", "balanced_")
+        )
+        line = (
+            f"accuracy {own} (balanced {balanced}), against {naive} for always guessing the commonest class"
+        )
+    else:
+        own, naive = score_text(figures["rmse"]), score_text(figures["baseline_rmse"])
+        line = f"RMSE {own}, against {naive} for always guessing the mean"
+    return figures, [f"Leave-one-out {line}.", *notes]

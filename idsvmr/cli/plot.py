@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-from idsvmr.cli.common.files import check_figure_output, load_model, working
+from idsvmr.cli.common.files import check_figure_output, load_model
 from idsvmr.cli.common.options import Model
+from idsvmr.cli.common.terminal import progress_bar
 
 
 def plot(
@@ -13,7 +14,8 @@ def plot(
 ) -> None:
     """Draw a model and its rows, with S, E and O marked.
 
-    One input gives the curve and its tube, two give the surface, and more give predicted against actual.
+    One input gives the curve and its tube, and two give the surface. More give each row's leave-one-out
+    prediction against its actual value.
 
     Example:
       idsvmr plot sales.svm -o sales.png
@@ -23,5 +25,5 @@ def plot(
 
     check_figure_output(output, [path])
     model = load_model(path)
-    with working(model):
-        plots.save(figure_of(model.table_state), output)
+    with progress_bar() as show:
+        plots.save(figure_of(model.table_state, show), output)

@@ -34,6 +34,8 @@ def predict(
       idsvmr predict sales.svm march.csv
       idsvmr predict sales.svm march.csv -o forecast.csv
     """
+    from idsvmr.tables.encoding.notes import warnings_for
+
     model = load_model(path)
     stored = [name for name, _, role in model.schema.columns if role in ("key", "keep") and name != _HEADING]
     if output == Path("-"):
@@ -44,7 +46,7 @@ def predict(
     stored = [name for name in stored if folded(name) in map(folded, table.frame)]
     rows = model.schema.rows(table, only={*model.encoder.needed, *stored})
     say_how_read(table)
-    say(*model.encoder.warnings_for(rows))
+    say(*warnings_for(model.encoder, rows))
     with working(model):
         columns = {name: values for name, values in rows.values() if name in stored}
         columns[_HEADING] = model.predict(rows)

@@ -16,7 +16,7 @@ def verify(path: Model, as_json: Json = False) -> None:
     Example:
       idsvmr verify sales.svm
     """
-    from idsvmr.tables.scoring import compare_with_refit
+    from idsvmr.tables.verifying import compare_with_refit
 
     fitted = load_model(path).table_state
     with progress_bar() as show:

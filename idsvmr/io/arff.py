@@ -53,7 +53,7 @@ class ArffReader:
             if column.dtype == np.float64 and (abs(column.to_numpy()) >= _EXACT_INTEGERS).any():
                 finding = f"Attribute {shown(str(name))} has numbers of over 15 digits; "
                 self.reader.note(finding, Option("text"), " keeps every digit.")
-        return replace(table, notes=tuple(self.reader.notes))
+        return replace(table, notes=tuple(self.reader.notes), is_declared=True)
 
 
 def _as_wanted(attribute: Attribute, kinds: Kinds) -> Attribute:

@@ -76,6 +76,7 @@ class Table:
     lines: NDArray[np.int64]  #: where each row starts in the file
     notes: tuple[str, ...] = ()  #: sentences on how the file was read
     unit: str = "line"  #: what ``lines`` counts: "row" in a workbook
+    is_declared: bool = False  #: whether the file states each column's kind, as ARFF does
 
     def where(self, position: int) -> str:
         """Name the place in the file of the frame's row at ``position``, as in "line 12"."""

@@ -14,6 +14,7 @@ from idsvmr.base import Progress, counted
 from idsvmr.model import Batch, Learner, State, fitted
 from idsvmr.settings import Settings
 from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.encoding.notes import notes_on
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
 
@@ -42,7 +43,7 @@ def prepared(rows: TableRows, settings: TableSettings, most: int) -> tuple[Batch
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:most])
     encoder = Encoder.fit(rows, settings)
     scaled = encoder.solver_settings(settings, scale_targets=True)
-    return encoder.batch(rows, scale_targets=True), scaled, encoder.notes
+    return encoder.batch(rows, scale_targets=True), scaled, notes_on(encoder)
 
 
 def demonstrate(batch: Batch, settings: Settings, progress: Progress) -> tuple[list[DemoStep], State]:

@@ -26,7 +26,6 @@ from idsvmr.papers.datasets import Dataset
 from idsvmr.papers.datasets import load as load
 from idsvmr.papers.running import timed
 from idsvmr.tables.model import TableModel
-from idsvmr.tables.schema import Schema
 from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning import search as tuning

@@ -15,14 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from idsvmr.base import Floats, Ints
 from idsvmr.model import Amendment, Batch, Learner, State
-from idsvmr.selection.metrics import ErrorMeasure, Metric, roc_auc
+from idsvmr.selection.metrics import Metric, roc_auc
 from idsvmr.selection.walk import Walk
 from idsvmr.settings import Settings
 from idsvmr.solver import PrecisionError
 
 Split = tuple[Ints, Ints]  # the indices of the training rows and of the test rows
 
-_STRIDE = 3  # values of C that `error_curve` walks between two chances to stop
+_NEVER_TESTED = 0.4  # the earliest share of the rows, so that the first fold has enough to learn from
+_RISEN, _GAINED = 1.05, 0.998  # of the lowest error so far
 
 
 def stratified_order(y: Any) -> Ints:
@@ -30,10 +31,26 @@ def stratified_order(y: Any) -> Ints:
     return np.lexsort((np.random.RandomState(0).permutation(len(y)), y))
 
 
-def stratified_splits(y: Any, count: int) -> list[Split]:
-    """Each fold gets its share of every class, or of low and high targets."""
-    fold_of = stratified_order(y).argsort() % count
+def stratified_splits(y: Any, count: int, originals: Ints | None = None) -> list[Split]:
+    """Each fold gets its share of every class, or of low and high targets. A row goes with its original."""
+    firsts, groups = np.unique(np.arange(len(y)) if originals is None else originals, return_inverse=True)
+    count = min(count, len(firsts))
+    fold_of = (stratified_order(y[firsts]).argsort() % count)[groups]
     return [((fold_of != fold).nonzero()[0], (fold_of == fold).nonzero()[0]) for fold in range(count)]
+
+
+def forward_splits(times: Floats, count: int) -> list[Split]:
+    """Each fold is tested on a stretch of time, and trained on all before it. A missing time is the earliest.
+
+    Rows of one time stay together, so there may be fewer folds.
+    """
+    times = np.nan_to_num(times, nan=-np.inf)
+    shares = np.linspace(_NEVER_TESTED, 1, count, endpoint=False)
+    starts = np.unique(np.sort(times)[(shares * len(times)).astype(int)])
+    stretches = starts[starts > times.min()].searchsorted(times, "right")
+    return [
+        ((stretches < k).nonzero()[0], (stretches == k).nonzero()[0]) for k in range(1, stretches.max() + 1)
+    ]
 
 
 class FoldTask(NamedTuple):
@@ -79,31 +96,49 @@ def walk_scores(walk: Walk, rows: Batch, metrics: Mapping[str, Metric]) -> dict[
     }
 
 
+class Curve(NamedTuple):
+    errors: Floats  # at each C; NaN from where the walk ended
+    predicted: list[Any]  # at each C that was reached, for all folds' test rows in turn
+
+
 @threadpool_limits.wrap(1)  # more threads would change the rounding, and gain nothing here
 def error_curve(
-    folds: list[tuple[FoldTask, Batch]], measure: ErrorMeasure, stop_early: bool, poll: Any = None
-) -> Floats:
-    """The error at each C over all test rows together, given each fold's task and test rows.
+    folds: list[tuple[FoldTask, Batch]], metric: Metric, perfect: float, least: int, poll: Any = None
+) -> Curve:
+    """What the metric lacks of a `perfect` score at each C, over all folds' test rows together.
 
-    The curve is NaN from where a fold cannot be solved within rounding, and with `stop_early` from where the
-    error has risen a standard error above its lowest. Any `poll()` is called often, and may raise to cancel.
+    The walk ends where a fold cannot be solved within rounding, or after the first `least` values of C, once
+    it stops gaining. Any `poll()` is called often, and may raise to cancel.
     """
     y, weights = np.hstack([test.y for _, test in folds]), np.hstack([test.row_weights for _, test in folds])
-    shares, means = weights / weights.sum(), np.full(len(folds[0][0].Cs), np.nan)
-    states: dict[int, State] = {}  # each fold's model at the highest C so far
+    curve = Curve(np.full(len(folds[0][0].Cs), np.nan), [])
+    learners: list[Learner] = []
     with suppress(PrecisionError):
-        for span in [slice(1), *(slice(at, at + _STRIDE) for at in range(1, len(means), _STRIDE))]:
-            predicted = []
+        for at in range(len(curve.errors)):
+            answers = []
             for fold, (task, test) in enumerate(folds):
                 if poll:
                     poll()
-                walk = Walk.of(states.get(fold) or WarmStarter().start(task), task.Cs[span])
-                states[fold] = walk.state_at(-1)
-                predicted.append(walk.predict(test.X))
-            losses = measure.losses(y, np.hstack(predicted))
-            means[span] = losses @ shares
-            latest = means[span][-1]
-            standard_error = np.linalg.norm((losses[-1] - latest) * shares)
-            if stop_early and latest - standard_error > np.nanmin(means):
+                settings = replace(task.settings, C=task.Cs[at])
+                if not at:
+                    learners.append(Learner(settings))
+                learners[fold].update(settings, add=None if at else task.rows.take(task.train))
+                answers.append(_answers(learners[fold].state, test.X, metric))
+            curve.predicted.append(np.hstack(answers))
+            curve.errors[at] = max(perfect - metric(y, curve.predicted[at][None], weights)[0], 0.0)
+            if at >= least and _has_stopped_gaining(curve.errors[: at + 1]):
                 break
-    return measure.of_mean(means)
+    return curve
+
+
+def _answers(state: State, X: Floats, metric: Metric) -> Any:
+    if metric is not roc_auc:
+        return state.predict(X)
+    return state.scores(X) if state.solutions else np.zeros(len(X))
+
+
+def _has_stopped_gaining(errors: Floats) -> bool:
+    """The error has risen, or has not fallen for two steps. A flat start, where C is too low, goes on."""
+    if errors[-1] > _RISEN * errors.min():
+        return True
+    return bool(len(errors) > 2 and np.ptp(errors) and errors[-2:].min() > _GAINED * errors[:-2].min())

@@ -1,4 +1,4 @@
-"""Scores and errors, for all the models of a walk at once.
+"""Scores, for all the models of a walk at once.
 
 One call to a scikit-learn scorer takes longer than walking past ten values of C, so the commonest are here.
 A `Metric` takes the targets, the predictions as models × rows, and the rows' weights, and gives each model's
@@ -7,7 +7,7 @@ score. `roc_auc` takes decision values in place of predictions.
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,24 +18,29 @@ Targets = NDArray[Any]  # numbers or labels
 Metric = Callable[[Targets, Targets, Floats], Floats]
 
 
-class ErrorMeasure(NamedTuple):
-    """An error that is a mean over rows, so that it has a standard error."""
-
-    losses: Callable[[Targets, Any], Floats]  # each row's, from targets and predictions
-    of_mean: Callable[[Any], Any]  # the error, from the mean loss
-    baseline: Callable[[Targets, Floats], Any]  # the best constant's error, given weights that sum to 1
+# A class is rare if the commonest has so many times its weight, and ignored if so few of its rows are found.
+_RARE, _IGNORED, _ROWS_TO_TELL = 8, 1 / 3, 10
 
 
-RMSE = ErrorMeasure(
-    lambda y, predicted: (predicted - y) ** 2,
-    np.sqrt,
-    lambda y, shares: np.sqrt((y @ shares - y) ** 2 @ shares),
-)
-ERROR_RATE = ErrorMeasure(
-    lambda y, predicted: (predicted != y).astype(np.float64),
-    lambda mean: mean,
-    lambda y, shares: 1 - np.bincount(np.unique(y, return_inverse=True)[1], shares).max(),
-)
+def naive_guess(y: Targets, weights: Floats, has_labels: bool) -> Any:
+    """The mean, or the commonest class."""
+    if not has_labels:
+        return np.average(y, weights=weights)
+    labels, codes = np.unique(y, return_inverse=True)
+    return labels[np.bincount(codes, weights).argmax()]
+
+
+def ignored_classes(y: Targets, predicted: Targets, weights: Floats | None = None) -> list[Any]:
+    """The rare classes that a model seldom finds, which costs its accuracy next to nothing."""
+    labels, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    totals, found = np.bincount(codes, weights), np.bincount(codes, predicted == y)
+    return labels[
+        (_RARE * totals <= totals.max()) & (found < _IGNORED * sizes) & (sizes >= _ROWS_TO_TELL)
+    ].tolist()
+
+
+def _squared_errors(y: Targets, predicted: Any) -> Floats:
+    return (predicted - y) ** 2
 
 
 def _mean(of_row: Callable[..., Any], y: Targets, predicted: Targets, weights: Floats) -> Floats:
@@ -45,8 +50,8 @@ def _mean(of_row: Callable[..., Any], y: Targets, predicted: Targets, weights: F
 def _r2(y: Targets, predicted: Targets, weights: Floats) -> Floats:
     if len(y) < 2:
         return np.full(len(predicted), np.nan)
-    errors = _mean(RMSE.losses, y, predicted, weights)
-    variance = _mean(RMSE.losses, y, np.average(y, weights=weights), weights)
+    errors = _mean(_squared_errors, y, predicted, weights)
+    variance = _mean(_squared_errors, y, np.average(y, weights=weights), weights)
     return 1 - errors / variance if variance else (errors == 0).astype(np.float64)
 
 
@@ -87,8 +92,8 @@ def roc_auc(y: Targets, decisions: Floats, weights: Floats) -> Floats:
 _REGRESSION: dict[str | None, Metric] = {
     None: _r2,
     "r2": _r2,
-    "neg_mean_squared_error": lambda *given: -_mean(RMSE.losses, *given),
-    "neg_root_mean_squared_error": lambda *given: -np.sqrt(_mean(RMSE.losses, *given)),
+    "neg_mean_squared_error": lambda *given: -_mean(_squared_errors, *given),
+    "neg_root_mean_squared_error": lambda *given: -np.sqrt(_mean(_squared_errors, *given)),
     "neg_mean_absolute_error": lambda *given: -_mean(lambda y, predicted: abs(predicted - y), *given),
 }
 _CLASSIFICATION: dict[str | None, Metric] = {
@@ -98,6 +103,7 @@ _CLASSIFICATION: dict[str | None, Metric] = {
     "f1_macro": partial(_f1, macro=True),
     "f1_weighted": partial(_f1, macro=False),
 }
+METRICS: dict[str | None, Metric] = _REGRESSION | _CLASSIFICATION | {"roc_auc": roc_auc}
 
 
 def metrics_for(scorings: Mapping[str, Any], classifies: bool, y: Any) -> dict[str, Metric] | None:

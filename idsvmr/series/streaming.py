@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +14,10 @@ from idsvmr import storage
 from idsvmr.base import Option, folded, shown
 from idsvmr.io.table import Table, TableError
 from idsvmr.tables.model import TableModel
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.schema import Schema
-from idsvmr.tables.roles import schema_of
+from idsvmr.tables.settings import TableSettings
 
 _LOSSES = {"regression": lambda actual, guess: abs(guess - actual), "classification": operator.ne}
 
@@ -61,8 +62,7 @@ class Stream:
 
     def steps(self, table: Table) -> Iterator[Step]:
         if not self.model.is_fitted:
-            schema = schema_of(table, self.model.settings)
-            self.model.start(_lagged(schema.columns[-1], self.lags) if self.lags else schema)
+            self.model.start(self._first_schema(table))
         rows = self._rows_of(table)
         for i in range(len(rows)):
             row = rows.take(slice(i, i + 1))
@@ -72,7 +72,7 @@ class Stream:
                     raise self._failure
                 step = self._step(self._lag_row(actual, row.weights[0]) if self.lags else row, actual)
             self.rows += 1
-            if actual in self.model.encoder.wild_targets:  # neither scored nor used as a lag
+            if actual in self.model.encoder.target_codes:  # neither scored nor used as a lag
                 actual = None
             else:
                 self.errors.count(step, self._recent[0] if self._recent else None, rows.task)
@@ -80,6 +80,21 @@ class Stream:
             if (latest := step.prediction if self.lags and actual is None else actual) is not None:
                 self._recent.appendleft(latest)
             yield step
+
+    def _first_schema(self, table: Table) -> Schema:
+        settings = self.model.settings
+        schema = schema_of(table, settings, whole=False)
+        if not self.lags:
+            return schema
+        if given := [name for name in ("weight", "input") if getattr(settings, name)]:
+            raise TableError(
+                Option(given[0]), " does not go with ", Option("lags"), ", which uses the target alone"
+            )
+        # The other columns are no evidence of the task, since they are not learned from.
+        alone = replace(table, frame=table.frame[[schema.target]])
+        return _lagged(
+            schema_of(alone, TableSettings(task=settings.task), whole=False).columns[-1], self.lags
+        )
 
     def forecast(self) -> Any:
         """For the step of a series that is not yet seen, if there is enough to go on."""

@@ -1,7 +1,7 @@
 """The estimators' verbs, on tables with labels, dates and missing cells."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple, Self
 
@@ -25,7 +25,6 @@ from idsvmr.tables.settings import ROLES, TableSettings
 from idsvmr.tables.state import TableState
 
 DEFAULTS = vars(TableSettings())
-_INPUTS_AT_ONCE = 2**24
 
 
 class BatchOutcome(NamedTuple):
@@ -61,9 +60,14 @@ class TableModel(LearnerFacade):
     def fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh; ids restart at 0. The target is a column of `data`; rows without one are skipped."""
         with self._learner.lock:
-            current = self._empty(data, whole=True)
-            _check_learnable(rows := current.rows_of(data, sample_weight), current)
-            return self._learn(current, rows, data)
+            rows = self.rows_to_fit(data, sample_weight)
+            return self._learn(TableState.empty(self._given, Schema.of(rows)), rows, data)
+
+    def rows_to_fit(self, data: Data | TableRows, sample_weight: ArrayLike | None = None) -> TableRows:
+        """A table as `fit` would take it, with its roles found and its faults refused."""
+        empty = self._empty(data, whole=True)
+        _check_learnable(rows := empty.rows_of(data, sample_weight), empty)
+        return rows
 
     def partial_fit(self, data: Data | TableRows, *, sample_weight: ArrayLike | None = None) -> Self:
         """Learn more rows. With a key, unchanged rows are skipped, and changed ones replace the old."""
@@ -107,12 +111,12 @@ class TableModel(LearnerFacade):
     def predict(self, data: Data | TableRows) -> NDArray[Any]:
         """In the target's units. The table needs only the columns that were learned from."""
         current = self.table_state
-        return current.rows.typed(self._answers(current, current.state.predict, data))
+        return current.rows.typed(current.answers(current.state.predict, data, self._learner.callback))
 
     def decision_function(self, data: Data | TableRows) -> Floats:
         """As in scikit-learn: one value a row for two classes, else a score for each class."""
         current = self.table_state
-        return self._answers(current, current.state.scores, data)
+        return current.answers(current.state.scores, data, self._learner.callback)
 
     def loo_predict(self) -> NDArray[Any]:
         """For each of `ids_`, what the model would predict for that row if it forgot it.
@@ -241,14 +245,6 @@ class TableModel(LearnerFacade):
 
     def _fitted_state(self) -> State:
         return self.state
-
-    def _answers(self, current: TableState, answer: Callable[..., Any], data: Data | TableRows) -> Any:
-        """Encode a long table in parts, since its inputs may take far more room than its cells."""
-        rows, length = current.rows_to_predict(data), max(1, _INPUTS_AT_ONCE // current.encoder.width)
-        if len(rows) <= length:
-            return answer(current.encode(rows), self._learner.callback)
-        parts = (rows.take(slice(at, at + length)) for at in range(0, len(rows), length))
-        return np.concatenate([answer(current.encode(part), self._learner.callback) for part in parts])
 
     def _empty(self, data: Data | TableRows, whole: bool) -> TableState:
         schema = Schema.of(data) if isinstance(data, TableRows) else schema_of(data, self._given, whole)

@@ -29,7 +29,10 @@ _OWN_SETTINGS = [
 def to_record(fitted: TableState) -> Record:
     record, rows, settings = records.to_record(fitted.state), fitted.rows.pruned(), fitted.settings
     columns = [each._asdict() | {"labels": rows.labels[i]} for i, each in enumerate(rows.columns)]
-    table: dict[str, Any] = {"columns": columns, "settings": {name: getattr(settings, name) for name in _OWN_SETTINGS}}
+    table: dict[str, Any] = {
+        "columns": columns,
+        "settings": {name: getattr(settings, name) for name in _OWN_SETTINGS},
+    }
     table["label_type"] = rows.label_type
     arrays = {"cells": rows.cells, "row_weights": rows.weights}
     return Record(KIND, record.fields | {"table": table}, record.arrays | arrays)
@@ -69,7 +72,10 @@ def _rows(record: Record) -> TableRows:
             codes = cells[i][~np.isnan(cells[i])]
             sound = (codes >= 0) & (codes < len(labels[i])) & (codes == codes.round())
             require(kind == "nominal" and sound.all(), "a cell has no label")
-    weights, label_type = checked_weights(record.arrays["row_weights"], cells.shape[1]), record.fields["table"]["label_type"]
+    weights, label_type = (
+        checked_weights(record.arrays["row_weights"], cells.shape[1]),
+        record.fields["table"]["label_type"],
+    )
     require(label_type in LABEL_TYPES, "the classes have an unknown type")
     return TableRows(columns, cells, labels, weights, label_type)
 

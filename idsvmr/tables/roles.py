@@ -1,4 +1,4 @@
-"""What each column of a model's first table is for: the roles that the user gave, and the rest by evidence."""
+"""What each column of a model's first table is for: as the user said, or else by evidence."""
 
 import re
 from collections.abc import Collection
@@ -12,9 +12,9 @@ from idsvmr.base import Floats, Message, Option, one_or_many, shown
 from idsvmr.io.table import Kind, Table, TableError
 from idsvmr.tables.conversion import Data, cells_of, columns_of, is_text, kind_of
 from idsvmr.tables.rows import Column, Role
-from idsvmr.tables.schema import FEW_LABELS, Schema, find, is_identifier
+from idsvmr.tables.schema import FEW_LABELS, Schema, are_few_codes, find, is_identifier
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.tasks import are_few_codes, is_two_classes, look_like_classes
+from idsvmr.tables.tasks import is_two_classes, look_like_classes
 from idsvmr.tables.timing import is_in_order
 
 # Patterns for a column's name, once `_words` has spelt it out.
@@ -43,7 +43,9 @@ def schema_of(data: Data, settings: TableSettings, whole: bool = True) -> Schema
     values = columns_of(data)
     roles = _given_roles(values, settings)
     stored = [name for name, role in roles.items() if role in ("key", "keep")]
-    kinds = {name: kind_of(values[name]) for name in values if roles.get(name) not in ("key", "keep", "ignore")}
+    kinds = {
+        name: kind_of(values[name]) for name in values if roles.get(name) not in ("key", "keep", "ignore")
+    }
     target = _target(values, kinds, roles, whole)
     others = [_column(name, kind, roles.get(name)) for name, kind in kinds.items() if name != target]
     others = _with_some_set_aside(others, values, roles, whole)
@@ -78,7 +80,9 @@ def _target(values: dict[str, Any], kinds: dict[str, Kind], roles: dict[str, Any
     if not free:
         raise TableError("no column is left to predict: each has another role, or holds dates")
     is_id = (_ID.fullmatch(_words(name)) and pd.Index(values[name]).is_unique for name in free[::-1])
-    name = next((name for name, passed_over in zip(free[::-1], is_id, strict=True) if not passed_over), free[-1])
+    name = next(
+        (name for name, passed_over in zip(free[::-1], is_id, strict=True) if not passed_over), free[-1]
+    )
     cells, _ = cells_of(values[name], Column(name, kinds[name], "input"))
     known = cells[~np.isnan(cells)]
     if len(free) > 1 and len(known) and len(cells) >= (_ROWS_TO_DOUBT if whole else _FIRST_ROWS_TO_DOUBT):
@@ -120,7 +124,11 @@ def _time_columns(columns: list[Column], cells: dict[str, Floats]) -> list[str]:
         return []
     first = pd.Series(cells[candidates[0]])
     with np.errstate(all="ignore"):  # with too few rows there is no correlation, and the dates are set aside
-        in_step = [name for name in dates if first.count() < 3 or not abs(first.corr(pd.Series(cells[name]))) < _IN_STEP]
+        in_step = [
+            name
+            for name in dates
+            if first.count() < 3 or not abs(first.corr(pd.Series(cells[name]))) < _IN_STEP
+        ]
     return list(dict.fromkeys([candidates[0], *in_step]))
 
 
@@ -151,7 +159,13 @@ def _as_id(column: Column, cells: Floats, whole: bool) -> Column:
 
 
 def _with_target(
-    columns: tuple[Column, ...], name: str, kind: Kind, data: Data, values: Any, settings: TableSettings, whole: bool
+    columns: tuple[Column, ...],
+    name: str,
+    kind: Kind,
+    data: Data,
+    values: Any,
+    settings: TableSettings,
+    whole: bool,
 ) -> Schema:
     if kind == "date":
         raise TableError(f"the target {shown(name)} holds dates", _OTHER_TARGET)

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from idsvmr.model import checked_weights
 
 from idsvmr.base import Floats
 from idsvmr.io.table import Kind
+from idsvmr.model import checked_weights
 from idsvmr.tables.settings import Task
 
 Labels = tuple[str, ...]
@@ -62,7 +62,7 @@ class TableRows:
 
     @property
     def counts(self) -> Floats:
-        """For statistics, a row counts once, or as its weight if that is more; or with no weight, not at all."""
+        """For statistics, a row that has a weight counts once, or as its weight if that is more."""
         return np.maximum(self.weights, self.weights > 0)
 
     def typed(self, labels: NDArray[Any]) -> NDArray[Any]:

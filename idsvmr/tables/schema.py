@@ -2,21 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from idsvmr.base import Floats, Message, Option, folded, one_or_many, shown
+from idsvmr.base import Floats, folded, shown
 from idsvmr.io.table import Table, TableError
-from idsvmr.model import LARGEST, checked_weights
-from idsvmr.tables.conversion import Data, cells_of, columns_of, kind_of
-from idsvmr.tables.rows import SET_ASIDE, Column, Labels, TableRows
-from idsvmr.tables.settings import TableSettings, Task
+from idsvmr.model import LARGEST
+from idsvmr.tables.conversion import Data, cells_of, columns_of
+from idsvmr.tables.rows import SET_ASIDE, Column, Labels, Role, TableRows
 
 MAX_CLASSES = 200
 FEW_LABELS = 20  # so few never look like an identifier
+_MOST_CODES, _ROWS_FOR_A_CODE = 50, 5
 _NAMES_SHOWN = 12  # in an error
 
 
@@ -39,7 +37,6 @@ class Schema:
     def of(cls, rows: TableRows) -> "Schema":
         return cls(rows.columns, rows.labels, rows.label_type)
 
-
     @property
     def target(self) -> str:
         return self.columns[-1].name
@@ -47,6 +44,9 @@ class Schema:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def named(self, role: Role) -> list[str]:
+        return [column.name for column in self.columns if column.role == role]
 
     def rows(
         self, data: Data, weights: ArrayLike | None = None, only: Collection[str] | None = None
@@ -110,6 +110,15 @@ def is_identifier(labels: int, rows: float) -> bool:
     return labels > max(FEW_LABELS, rows / 2)
 
 
+def are_few_codes(values: Floats) -> bool:
+    """Whether these are a few small whole numbers that recur, and so might number classes."""
+    distinct = np.unique(values)
+    is_few = 2 < len(distinct) <= min(_MOST_CODES, len(values) / _ROWS_FOR_A_CODE)
+    return bool(
+        is_few and not (distinct % 1).any() and distinct[0] >= -1 and distinct[-1] <= 2 * len(distinct)
+    )
+
+
 def location(data: object, position: int) -> str:
     return data.where(position) if isinstance(data, Table) else f"row {position}"
 
@@ -118,9 +127,3 @@ def blank_inputs(rows: TableRows) -> list[int]:
     """The input columns that have no value in any row. The first row rules out most at once."""
     blank = np.flatnonzero(np.isnan(rows.cells[:, :1]).all(axis=1)).tolist()
     return [i for i in blank if rows.columns[i].role == "input" and np.isnan(rows.cells[i]).all()]
-
-
-
-
-
-

@@ -40,12 +40,19 @@ class TableSettings(CheckedSettings):
     weight: str | None = None  #: a column of row weights
     time: str | None = None  #: the column that dates the rows; by default it is found
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  #: in place of those of the rows
-    column_weights: Mapping[str, float] = field(default_factory=dict)  #: factors on scaled inputs, from `tune`
+    column_weights: Mapping[str, float] = field(
+        default_factory=dict
+    )  #: factors on scaled inputs, from `tune`
     scale: Scale | bool = "robust"  #: False leaves numbers as they are, and True is the default
-    C: float = _inherited("C", "auto", "auto is {regression:g}, or {classification:g} for classes.".format(**AUTO_C), ("auto",))
+    C: float = _inherited(
+        "C", "auto", "auto is {regression:g}, or {classification:g} for classes.".format(**AUTO_C), ("auto",)
+    )
     epsilon: float = _inherited("epsilon", 0.01, "With scaling, it is a share of the target's span.")
     gamma: float | str = _inherited(
-        "gamma", "typical", "typical suits the task and the inputs' spread. root is 2 / sqrt(inputs).", ("typical", "root")
+        "gamma",
+        "typical",
+        "typical suits the task and the inputs' spread. root is 2 / sqrt(inputs).",
+        ("typical", "root"),
     )
 
     def for_task(self, task: Task) -> "TableSettings":

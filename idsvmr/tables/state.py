@@ -1,14 +1,15 @@
 """All that a table model knows, as an immutable value, and the update from one such value to the next."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base import Floats, Message, Option, label_text, shown
+from idsvmr.base import Floats, Message, Option, Progress, label_text, shown
 from idsvmr.kernels.definitions import Kernel
-from idsvmr.model import Amendment, Learner, State, checked_weights
+from idsvmr.model import Amendment, Learner, State
 from idsvmr.settings import RESOURCES
 from idsvmr.tables.conversion import Data, columns_of, kind_of
 from idsvmr.tables.encoding.encoder import Encoder
@@ -18,6 +19,7 @@ from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
 
+_INPUTS_AT_ONCE = 2**24
 _SPARE_LABELS = 100  # unused labels that a column may always keep, so that pruning is rare
 _SHOWN_APART = ("kernel", *Kernel._fields, "window", *RESOURCES)  # from the others, in reports
 
@@ -56,7 +58,9 @@ class TableState(NamedTuple):
         if self.rows and not self.encoder.needed:
             notes.append("No input column varies, so every prediction is the same.")
         elif self.state.is_flat:
-            tube = f"(±{self.state.settings.epsilon:.4g}) covers every target, so every prediction is the same"
+            tube = (
+                f"(±{self.state.settings.epsilon:.4g}) covers every target, so every prediction is the same"
+            )
             lower = self.settings.epsilon * np.ptp(self.state.y[self.state.weights > 0]) / 100
             advice = Option("epsilon", float(f"{lower / self.state.settings.epsilon:.0e}"))
             notes.append(Message(f"Epsilon {tube}; try ", advice, "."))
@@ -78,11 +82,21 @@ class TableState(NamedTuple):
 
     def rows_to_predict(self, data: Data | TableRows) -> TableRows:
         """With only the columns that a prediction depends on."""
-        return data if isinstance(data, TableRows) else Schema.of(self.rows).rows(data, only=self.encoder.needed)
+        return (
+            data if isinstance(data, TableRows) else Schema.of(self.rows).rows(data, only=self.encoder.needed)
+        )
 
     def encode(self, data: Data | TableRows) -> Floats:
         """The inputs that the solver would see."""
         return self.encoder.inputs(self.encoder.cleaned(self.rows_to_predict(data)))
+
+    def answers(self, answer: Callable[..., Any], data: Data | TableRows, progress: Progress | None) -> Any:
+        """What a method of `state` gives. A long table goes in parts, since labels may make it very wide."""
+        rows, length = self.rows_to_predict(data), max(1, _INPUTS_AT_ONCE // self.encoder.width)
+        if len(rows) <= length:
+            return answer(self.encode(rows), progress)
+        parts = (rows.take(slice(at, at + length)) for at in range(0, len(rows), length))
+        return np.concatenate([answer(self.encode(part), progress) for part in parts])
 
     def updated(
         self,

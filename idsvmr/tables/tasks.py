@@ -1,4 +1,4 @@
-"""Whether a target of numbers stands for classes, as the digits 0 to 9 do, or is a quantity, as a rating is."""
+"""Whether a target's numbers are classes, as the digits 0 to 9 do, or are a quantity, as ratings are."""
 
 import re
 
@@ -10,7 +10,6 @@ from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
 
 _ROWS_TO_SHOW_TWO, _FIRST_ROWS_TO_SHOW_TWO = 6, 10  # in fewer, a quantity may well take only two values
-_MOST_CODES, _ROWS_FOR_A_CODE = 50, 5
 _CLASS_NAME = re.compile(r"(.*[\W_])?(class|label|digit|type|category|species|cluster)", re.IGNORECASE)
 _SAMPLE = 1000
 # How often a row's nearest neighbour has its value, from 0 for chance to 1 for always.
@@ -25,13 +24,6 @@ def is_two_classes(values: Floats, whole: bool) -> bool:
     if whole:
         return len(distinct) == 2 and len(values) >= _ROWS_TO_SHOW_TWO
     return len(values) >= _FIRST_ROWS_TO_SHOW_TWO and distinct in ([0, 1], [-1, 1], [1, 2])
-
-
-def are_few_codes(values: Floats) -> bool:
-    """Whether these are a few small whole numbers that recur, and so might number classes."""
-    distinct = np.unique(values)
-    is_few = 2 < len(distinct) <= min(_MOST_CODES, len(values) / _ROWS_FOR_A_CODE)
-    return bool(is_few and not (distinct % 1).any() and distinct[0] >= -1 and distinct[-1] <= 2 * len(distinct))
 
 
 def look_like_classes(rows: TableRows) -> bool:
@@ -53,4 +45,8 @@ def look_like_classes(rows: TableRows) -> bool:
     agreement = (np.mean(y[distances.argmin(axis=1)] == y) - chance) / (1 - chance)
     nearest_gap = np.abs(y[np.where(gaps > 0, distances, np.inf).argmin(axis=1)] - y).mean()
     is_ordered = nearest_gap - 1 < _ORDERED * (gaps[gaps > 0].mean() - 1)
-    return bool(agreement > _CLEAR_AGREEMENT if len(codes) == 3 and is_ordered else agreement > _SOME_AGREEMENT and not is_ordered)
+    return bool(
+        agreement > _CLEAR_AGREEMENT
+        if len(codes) == 3 and is_ordered
+        else agreement > _SOME_AGREEMENT and not is_ordered
+    )

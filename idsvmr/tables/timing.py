@@ -40,7 +40,9 @@ def _times(rows: TableRows, column: int, numbers: bool = True) -> Floats:
         return rows.cells[column]
     labels, values = rows.labels[column], np.full(len(rows.labels[column]), np.nan)
     if all(map(dates.match, labels)):
-        moments = min((dates.values(labels, order) for order in dates.ORDERS), key=lambda it: np.isnat(it).sum())
+        moments = min(
+            (dates.values(labels, order) for order in dates.ORDERS), key=lambda it: np.isnat(it).sum()
+        )
         values = np.where(np.isnat(moments), np.nan, moments.view(np.int64))
     elif numbers and all(label.replace(".", "", 1).isdecimal() for label in labels):
         values = np.array(labels, np.float64)

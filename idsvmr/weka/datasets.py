@@ -10,8 +10,8 @@ import pandas as pd
 
 from idsvmr.base import number_text, shown
 from idsvmr.io.table import Table
-from idsvmr.tables.schema import Schema, is_identifier
 from idsvmr.tables.roles import schema_of
+from idsvmr.tables.schema import is_identifier
 from idsvmr.tables.settings import TableSettings
 
 _EPOCH = pd.Timestamp(0)

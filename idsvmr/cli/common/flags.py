@@ -4,7 +4,13 @@ import shlex
 
 from idsvmr.base import Option, worded
 
-_SPELLINGS = {"C": "-C", "n_jobs": "--threads", "ranges": "--range", "folder": "--data"}
+_SPELLINGS = {
+    "C": "-C",
+    "n_jobs": "--threads",
+    "ranges": "--range",
+    "column_weights": "--column-weight",
+    "folder": "--data",
+}
 _LONGEST_VALUE = 60  # characters
 
 

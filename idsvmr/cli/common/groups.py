@@ -8,7 +8,7 @@ from typing import Any
 from typer import TyperException
 from typer.core import TyperCommand
 
-_ONLY_ONCE = ("key", "rows", "target")
+_ONLY_ONCE = ("key", "rows", "target", "time", "weight")
 
 
 class SectionedCommand(TyperCommand):

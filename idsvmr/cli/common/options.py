@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import idsvmr
-from idsvmr.base import Setting, declarations, label_text
+from idsvmr.base import Setting, declarations, label_text, named_numbers
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.terminal import busy
-from idsvmr.tables.settings import TableSettings, Task
+from idsvmr.tables.settings import Scale, TableSettings, Task
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Kinds, Table
@@ -47,6 +47,12 @@ def _declared(each: Setting) -> tuple[str, Any, None]:
     """A dataclass field for a setting. If it takes words, it is typed as text, for `Setting.parse`."""
     (_, kind, _, words), default = each.values, _DEFAULTS.get(each.name, each.default)
     letter = {float: ["X"], int: ["N"]}.get(kind or str, [])
+    if kind is dict:
+        return (
+            each.name,
+            Annotated[list[str] | None, _setting("LABEL=X|balanced|none", each.help + " Repeatable.")],
+            None,
+        )
     text = each.help + ("" if default is None else f" A new model has {label_text(default)}.")
     option = _setting("|".join([*letter, *(word or "none" for word in words)]), text, flag(each.name))
     return each.name, Annotated[(str if words else kind) | None, option], None  # type: ignore[operator]
@@ -86,14 +92,40 @@ _Declared: Any = make_dataclass("Declared", map(_declared, _OFFERED.values()), f
 
 @dataclass(frozen=True)
 class SettingOptions(_Declared):
-    """The settings that a fitted model can change: an option for each that is declared."""
+    """The settings that a fitted model can change: an option for each that is declared, and the scaling."""
+
+    scale: Annotated[
+        Scale | None,
+        _setting(
+            "robust|range|standard", "How to scale numbers. A new model has robust, which tames long tails."
+        ),
+    ] = None
+    no_scale: Annotated[bool, _setting(None, "Leave numbers as they are.", "--no-scale")] = False
+    column_weights: Annotated[
+        list[str] | None,
+        _setting(
+            "NAME=X",
+            "A factor on a scaled input, as tune learns them. Repeatable; none clears them.",
+            "--column-weight",
+        ),
+    ] = None
 
     def given(self) -> dict[str, Any]:
         """The options that were typed, as keywords of `TableSettings`."""
-        return {
-            name: _OFFERED[name].parse(value) if name in _OFFERED and isinstance(value, str) else value
+        given = {
+            name: _OFFERED[name].parse(value)
+            if name in _OFFERED and isinstance(value, str | tuple)
+            else value
             for name, value in _given(self).items()
         }
+        if given.pop("no_scale", False):
+            if self.scale:
+                raise ValueError("give --scale or --no-scale, not both")
+            given["scale"] = False
+        if self.column_weights:
+            typed = [] if self.column_weights == ["none"] else self.column_weights
+            given["column_weights"] = named_numbers("column_weights", typed)
+        return given
 
 
 @dataclass(frozen=True)
@@ -110,15 +142,20 @@ class Fitting(SettingOptions):
         list[str] | None,
         _column("NAME", "Store this column for --where, without learning from it. Repeatable."),
     ] = None
+    input: Annotated[
+        list[str] | None,
+        _column("NAME", "Learn from this column, though it looks like an id or dates the rows. Repeatable."),
+    ] = None
+    weight: Annotated[str | None, _column("NAME", "A column of row weights.")] = None
+    time: Annotated[
+        str | None, _column("NAME", "The column that dates the rows; by default it is found.")
+    ] = None
     ranges: Annotated[
         list[str] | None, _column("NAME=LO:HI", "Scale this column by a fixed range. Repeatable.", "--range")
     ] = None
-    no_scale: Annotated[bool, _column(None, "Do not scale numbers to [0, 1].", "--no-scale")] = False
 
     def given(self) -> dict[str, Any]:
         given = super().given()
-        if given.pop("no_scale", False):
-            given["scale"] = False
         if self.ranges:
             given["ranges"] = dict(map(_range, self.ranges))
         return given

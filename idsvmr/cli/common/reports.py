@@ -1,11 +1,12 @@
 """What the commands say of a model, and of a change to one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from idsvmr.base import SET_NAMES, counted, declarations, label_text, shown, value_text
+from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.terminal import aligned, report, say
 from idsvmr.settings import RESOURCES, Settings
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from idsvmr.tables.state import TableState
 
 _MOST_LISTED = 12  # names, labels or runs of ids in one line
-_HALF_THE_RANGE = 0.5  # an epsilon from which the tube holds every row
 _OUTCOMES = {  # for each count in a `BatchOutcome`
     "without_target": "Skipped {} without a target.",
     "unchanged": "Skipped {} that the model already holds.",
@@ -26,19 +26,27 @@ _HEADINGS = {"class_weight": "class weights"}  # for settings that are not shown
 
 
 def report_model(
-    fitted: "TableState", as_json: bool, *lines: str, notes: Iterable[str] = (), **more: Any
+    fitted: "TableState",
+    as_json: bool,
+    *lines: str,
+    notes: Iterable[str] = (),
+    verdict: Sequence[str] = (),
+    **more: Any,
 ) -> None:
-    """Describe a model. ``lines``, ``notes`` and the facts in ``more`` are the command's own."""
-    facts, notes = _model_facts(fitted), [*_model_notes(fitted), *notes]
-    report(facts | {"notes": notes} | more, [*_model_lines(fitted, facts), *lines, *notes], as_json)
+    """Describe a model. The rest is the command's own: ``more`` has facts, and ``verdict`` the last lines."""
+    facts, notes = _model_facts(fitted), [*fitted.notes, *notes]
+    text = [*_model_lines(fitted, facts), *lines, *notes, *[""] * bool(verdict), *verdict]
+    report(facts | {"notes": [*notes, *verdict]} | more, text, as_json)
 
 
 def _model_facts(fitted: "TableState") -> dict[str, Any]:
+    from idsvmr.tables.rows import SET_ASIDE
+
     settings, rows, encoder, state = fitted
-    columns = [
-        each._replace(role="keep") if i in encoder.left_out else each for i, each in enumerate(rows.columns)
-    ]
-    names = {role: [each.name for each in columns if each.role == role] for role in ("input", "key", "keep")}
+    names = defaultdict(list)
+    for i, (name, _, role) in enumerate(rows.columns):
+        has_no_input = i in encoder.labellings and not encoder.labellings[i].labels
+        names["aside" if role in SET_ASIDE or has_no_input else role].append(name)
     own = {name: getattr(settings, name) for name in state.settings.parameters}  # those of this task
     return {
         "task": state.settings.task,
@@ -51,24 +59,16 @@ def _model_facts(fitted: "TableState") -> dict[str, Any]:
         "inputs": encoder.width,
         "key": next(iter(names["key"]), None),
         "keep": names["keep"],
+        "set_aside": names["aside"],
+        "weight": next(iter(names["weight"]), None),
         "ignore": settings.ignore,
         **{name: own.get(name) for name in declarations(Settings) if name not in RESOURCES},
         "gamma": state.gamma,
         "class_weight": str(own.get("class_weight") or "") or None,
         "scale": settings.scale,
         "ranges": settings.ranges,
+        "column_weights": settings.column_weights,
     }
-
-
-def _model_notes(fitted: "TableState") -> list[str]:
-    """Sentences on what was left out, and on why a model is flat."""
-    settings, rows, encoder, _ = fitted
-    flat = []
-    if rows and not encoder.needed:
-        flat = ["No input column varies, so every prediction is the same."]
-    elif settings.scale and fitted.problem_settings.get("epsilon", 0) >= _HALF_THE_RANGE:
-        flat = ["Every prediction is the same: epsilon is a share of the target's range, so try 0.05."]
-    return encoder.notes + flat
 
 
 def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
@@ -83,13 +83,16 @@ def _model_lines(fitted: "TableState", facts: dict[str, Any]) -> list[str]:
         "columns": facts["columns"] and f"{listed(facts['columns'])} ({counted(facts['inputs'], 'input')})",
         "key": facts["key"],
         "kept": listed(facts["keep"]),
+        "set aside": listed(facts["set_aside"]),
+        "row weights": facts["weight"],
         "ignored": listed(facts["ignore"]),
         "rows": f"{facts['rows']:,}" + (f" of at most {facts['window']:,}" if facts["window"] else ""),
         "sets": ", ".join(f"{n:,} in {letter} ({SET_NAMES[letter]})" for letter, n in facts["sets"].items()),
         "kernel": ", ".join([kernel.name, *(f"{name} {it:.4g}" for name, it in kernel.settings.items())]),
         **settings,
         "fixed ranges": listed(list(facts["ranges"])),
-        "scaling": None if facts["scale"] else "off",
+        "scaling": None if facts["scale"] == "robust" else facts["scale"] or "off",
+        "column weights": listed([f"{name} {weight:g}" for name, weight in facts["column_weights"].items()]),
     }
     return aligned((name, value) for name, value in shown.items() if value)
 
@@ -103,8 +106,8 @@ def report_change(before: "TableState", after: "TableState", as_json: bool, *lin
     added, forgotten = new.ids[came].tolist(), old.ids[~stayed].tolist()
     pairs = zip(old.sets[stayed].tolist(), new.sets[~came].tolist(), strict=True)
     moves = Counter(sorted(f"{a}->{b}" for a, b in pairs if a != b))
-    was, now, known = before.set_sizes, after.set_sizes, _model_notes(before)
-    notes = [note for note in _model_notes(after) if note not in known] + _new_labels(before, after)
+    was, now, known = before.set_sizes, after.set_sizes, before.notes
+    notes = [note for note in after.notes if note not in known] + _new_labels(before, after)
 
     text = list(lines)
     for verb, ids in (("Added", added), ("Forgot", forgotten)):
@@ -122,7 +125,8 @@ def _new_labels(before: "TableState", after: "TableState") -> list[str]:
     """A new label is often an old one misspelt."""
 
     def labels(fitted: "TableState") -> dict[int, Any]:
-        return fitted.encoder.labels | {-1: fitted.state.classes.tolist()}
+        known = {i: each.labels for i, each in fitted.encoder.labellings.items() if not each.left_out}
+        return known | {-1: fitted.state.classes.tolist()}
 
     old = labels(before)
     new = {i: sorted(set(each) - set(old[i])) for i, each in labels(after).items() if old.get(i)}
@@ -142,6 +146,25 @@ def outcome_of(model: "TableModel") -> tuple[dict[str, int], list[str]]:
 def say_how_read(table: "Table") -> None:
     """Pass on what the reader decided, apart from the file's format."""
     say(*(note for note in table.notes if not note.startswith("Read as")))
+
+
+def score_text(value: float, is_share: bool = False) -> str:
+    """
+    >>> score_text(1.62817), score_text(51234.5), score_text(0.9533, True)
+    ('1.628', '51,234', '95.3%')
+    """
+    return f"{value:.1%}" if is_share else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def hints_on(fitted: "TableState", typed: Iterable[str], task_was_given: bool) -> list[str]:
+    """For a new model: on options that did nothing, blanks, and numbers that may be no quantities."""
+    from idsvmr.tables.encoding.notes import blanks_in, doubts_on
+
+    _, rows, encoder, state = fitted
+    targets = "classes" if rows.classifies else "a numeric target"
+    unused = (set(typed) & set(declarations(Settings))) - state.settings.parameters.keys()
+    hints = [f"{flag(name)} has no effect on {targets}." for name in sorted(unused)]
+    return hints + blanks_in(encoder, rows) + doubts_on(encoder, rows, task_was_given)
 
 
 def listed(texts: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """From a table's rows to the solver's inputs. An encoder depends on the rows held and on nothing else.
 
 Numbers and dates come first. A nominal column becomes an input for each label, or a single input if it has
-two labels. A label that is not learned from counts as missing. Each input is multiplied by its column's weight.
+two labels. A label that is not learned from counts as missing. A column's weight multiplies its inputs.
 """
 
 import math
@@ -77,12 +77,14 @@ class Encoder:
         held, rows = len(rows), rows if rows.weights.all() else rows.take(rows.weights > 0)
         if rows.classifies:
             _check_classes(rows)
-        numbers = Scaling.fit(rows, settings, earlier and earlier.numbers, turnover)
+        numbers = Scaling.fit(rows, settings, earlier.numbers if earlier else None, turnover)
         inputs = {column.name: i for i, column in enumerate(rows.columns) if column.role == "input"}
         forced = {find(name, inputs, "the inputs") for name in settings.input}
         labellings = labellings_of(rows, forced, MAX_INPUT_CELLS // max(held, 1) - len(numbers.places))
         weights = {inputs[find(name, inputs, "the inputs")]: w for name, w in settings.column_weights.items()}
-        encoder = cls(rows.columns, numbers, labellings, weights, settings.scale == "robust", rows.counts.sum())
+        encoder = cls(
+            rows.columns, numbers, labellings, weights, settings.scale == "robust", rows.counts.sum()
+        )
         encoder._check_size(held)
         return encoder
 
@@ -219,7 +221,9 @@ class Encoder:
     def typical_gamma(self) -> float:
         """Rounded like the scales, so that it too seldom changes."""
         variance = self.variance
-        return float(power_of_two(TYPICAL_GAMMA[self.task] / variance, 2)) if 1e-300 < variance < 1e300 else 1.0
+        return (
+            float(power_of_two(TYPICAL_GAMMA[self.task] / variance, 2)) if 1e-300 < variance < 1e300 else 1.0
+        )
 
     @cached_property
     def _factors(self) -> Floats:

@@ -1,7 +1,7 @@
 """Which labels of each nominal column get an input."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,22 +52,22 @@ def labellings_of(rows: TableRows, forced: Collection[str], most_inputs: int) ->
     If there would still be too many inputs, the rarest labels of the columns with many are left out.
     """
     counts = rows.counts
-    totals = {
+    totals: dict[int, Any] = {
         i: np.bincount(rows.codes(i) + 1, counts)[1:]
         for i, (_, kind, role) in enumerate(rows.columns)
         if kind == "nominal" and role == "input"
     }
-    sizes = {i: int(np.count_nonzero(each)) for i, each in totals.items()}
     least = {
-        i: 2 if is_identifier(sizes[i], each.sum()) and rows.columns[i].name not in forced else 1
+        i: 2
+        if is_identifier(int(np.count_nonzero(each)), each.sum()) and rows.columns[i].name not in forced
+        else 1
         for i, each in totals.items()
     }
-    while sum(sizes.values()) > most_inputs:
-        sizes = {i: int(np.count_nonzero(each >= least[i])) for i, each in totals.items()}
-        widest = max(sizes, key=sizes.__getitem__, default=None)
-        if widest is None or sizes[widest] <= FEW_LABELS:
+    while sizes := {i: int(np.count_nonzero(each >= least[i])) for i, each in totals.items()}:
+        widest = max(sizes, key=sizes.__getitem__)
+        if sum(sizes.values()) <= most_inputs or sizes[widest] <= FEW_LABELS:
             break
-        least[widest] *= 2 if sum(sizes.values()) > most_inputs else 1
+        least[widest] *= 2
     return {i: _labelling(rows.labels[i], each, least[i]) for i, each in totals.items() if each.any()}
 
 

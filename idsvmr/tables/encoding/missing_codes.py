@@ -37,7 +37,7 @@ class MissingCodes(NamedTuple):
         for i, ends in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
             if sought[i] and not _CANDIDATES.isdisjoint(ends):
                 is_candidate = np.isin(values[i], _ARRAY)
-                low, high = _range_of(values[i, ~is_candidate])
+                low, high = map(float, _range_of(values[i, ~is_candidate]))
                 candidates = np.unique(values[i, is_candidate]).tolist()
                 if codes := tuple(each for each in candidates if _is_code(each, low, high)):
                     held[i] = codes

@@ -8,6 +8,7 @@ from idsvmr.base import Message, Option, counted, number_text, shown
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.encoding.labels import Labelling
 from idsvmr.tables.rows import Column, TableRows
+from idsvmr.tables.schema import are_few_codes
 
 _FAR = 10  # times a column's range: a value so far outside it is pointed out
 _MOST_NAMED = 5  # columns with blanks
@@ -30,7 +31,9 @@ def notes_on(encoder: Encoder) -> list[str]:
     for i, codes in encoder.numbers.codes.held.items():
         name, _, role = encoder.columns[encoder.numbers.places[i]]
         fate = "those rows are not learned from" if role == "target" else "such cells count as blank"
-        finding = f"Column {shown(name)}: {' or '.join(map(number_text, codes))} is a code for a missing value"
+        finding = (
+            f"Column {shown(name)}: {' or '.join(map(number_text, codes))} is a code for a missing value"
+        )
         notes.append(Message(finding, f", so {fate}; ", Option("ranges"), " overrides this."))
     return notes
 
@@ -44,6 +47,20 @@ def _labels_note(column: Column, labelling: Labelling) -> str:
     else:
         finding = f"{name} looks like an identifier or free text, and is stored but not learned from"
     return Message(finding, "; ", Option("input", column.name), " overrides this.")
+
+
+def doubts_on(encoder: Encoder, rows: TableRows, task_was_given: bool) -> list[str]:
+    """On numbers that are learned from as quantities, and may be none."""
+    doubts: list[str] = []
+    for i in encoder.numbers.places.tolist():
+        others = np.abs(rows.cells[i][rows.cells[i] != 999])
+        if len(others) < len(rows) and 5 * np.fmax.reduce(others, initial=np.nan) < 999:
+            finding = f"Column {shown(rows.columns[i].name)}: 999 is learned as a real value"
+            doubts.append(Message(finding, "; if it means missing, pass ", Option("missing", 999), "."))
+    if not (rows.classifies or task_was_given) and are_few_codes(rows.y):
+        finding = f"If the few values of {shown(rows.columns[-1].name)} stand for classes, use "
+        doubts.append(Message(finding, Option("task", "classification"), "."))
+    return doubts
 
 
 def blanks_in(encoder: Encoder, rows: TableRows) -> list[str]:

@@ -116,7 +116,9 @@ def _methods(rows: TableRows, places: list[int], settings: TableSettings) -> tup
     """Each column's scaling, or "none" or "fixed"; and the ends of the fixed ranges."""
     columns = [rows.columns[i] for i in places]
     # Dates are always scaled, since they have no natural unit.
-    methods = [settings.scale or ("range" if each.kind == "date" else "none") for each in columns]
+    methods: list[object] = [
+        settings.scale or ("range" if each.kind == "date" else "none") for each in columns
+    ]
     names, ranges = [each.name for each in columns], np.zeros((2, len(columns)))
     for name, ends in settings.ranges.items():
         i = names.index(find(name, names, "the numeric part of the model"))

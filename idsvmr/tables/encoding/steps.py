@@ -42,7 +42,10 @@ def steps_of(values: Floats, counts: Floats, quantile: float) -> tuple[float, ..
     ranked = _Ranked.of(values[known], counts[known])
     total = ranked.ends[-1]
     median = float(ranked.at(middle := (total - 1) / 2))
-    distances, tied = _Ranked.of(np.abs(values[known] - median), counts[known]), ranked.count(median, median)
+    distances, tied = (
+        _Ranked.of(np.abs(values[known] - median), counts[known]),
+        ranked.between(median, median),
+    )
 
     def spread_rank(zeros: Floats) -> Floats:
         return zeros + quantile * (total - zeros - 1)
@@ -57,7 +60,7 @@ def steps_of(values: Floats, counts: Floats, quantile: float) -> tuple[float, ..
     lows, highs = ranked.at(middle - moves / 2), ranked.at(middle + moves / 2)
     shifts = np.maximum(median - lows, highs - median)
     least = distances.at(spread_rank(tied * (shifts == 0)) - moves) - shifts
-    most = distances.at(spread_rank(ranked.count(lows, highs)) + moves) + shifts
+    most = distances.at(spread_rank(ranked.between(lows, highs)) + moves) + shifts
     holds = (least > spread / 2**0.5) & (most < spread * 2**0.5)
     holds &= np.maximum(centre - lows, highs - centre) < step / 2
     allowance = moves[holds].max(initial=_NO_ROW)
@@ -86,7 +89,7 @@ class _Ranked(NamedTuple):
         """The values of the rows with these ranks, which count from 0."""
         return self.values[self.ends.searchsorted(ranks, "right")]
 
-    def count(self, low: float | Floats, high: float | Floats) -> Floats:
+    def between(self, low: float | Floats, high: float | Floats) -> Floats:
         """How many rows have a value from ``low`` to ``high``."""
         below, up_to = self.values.searchsorted(low), self.values.searchsorted(high, "right")
         return self.ends[up_to - 1] - self.ends[below - 1]

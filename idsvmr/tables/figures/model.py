@@ -8,16 +8,17 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
-from idsvmr.base import SYMBOLS, Floats, label_text, plots
+from idsvmr.base import SYMBOLS, Floats, Progress, label_text, plots
+from idsvmr.tables.evaluation import left_out
 from idsvmr.tables.state import TableState
 
 _DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
 _MOST_COUNTED = 10  # classes, past which the counts would hide the marks
 
 
-def figure_of(fitted: TableState) -> Figure:
-    """The tube or the surface, for one or two inputs; else predicted against actual."""
-    picture = _Picture(fitted)
+def figure_of(fitted: TableState, progress: Progress | None = None) -> Figure:
+    """The tube or the surface, for one or two inputs; else leave-one-out predictions against actual."""
+    picture = _Picture(fitted, progress)
     for_one, for_two, for_more = {
         "regression": (picture.tube, picture.surface, picture.against_actual),
         "classification": (picture.steps, picture.regions, picture.confusion),
@@ -29,7 +30,8 @@ def figure_of(fitted: TableState) -> Figure:
 class _Picture:
     """Shows the rows that are learned from."""
 
-    def __init__(self, fitted: TableState) -> None:
+    def __init__(self, fitted: TableState, progress: Progress | None) -> None:
+        self.progress = progress
         self.fitted, self.state, self.axes = fitted, fitted.state, plots.new_axes()
         learned = self.state.weights > 0
         self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
@@ -52,8 +54,8 @@ class _Picture:
     def against_actual(self) -> None:
         ends = np.array([self.y.min(), self.y.max()])
         plots.tube(self.axes, ends, ends, self.epsilon)
-        plots.points(self.axes, self.y, self.state.predict(self.X), self.sets)
-        self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}")
+        plots.points(self.axes, self.y, self._left_out(), self.sets)
+        self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}, leave-one-out")
 
     def steps(self) -> None:
         grid, actual = self._grid(0, 600), self._index(self.y)
@@ -70,7 +72,7 @@ class _Picture:
         plots.points(self.axes, next(along), next(along), self.sets, self._index(self.y))
 
     def confusion(self) -> None:
-        actual, predicted = self._index(self.y), self._index(self.state.predict(self.X))
+        actual, predicted = self._index(self.y), self._index(self._left_out())
         plots.points(self.axes, _jittered(actual, 0), _jittered(predicted, 1), self.sets)
         if len(self.names) <= _MOST_COUNTED:
             for (across, up), count in Counter(zip(actual.tolist(), predicted.tolist(), strict=True)).items():
@@ -78,7 +80,7 @@ class _Picture:
         ends = -0.5, len(self.names) - 0.4
         self.axes.set(xlim=ends, ylim=ends)
         self._name_classes(self.axes.xaxis, f"actual {self.target}")
-        self._name_classes(self.axes.yaxis, f"predicted {self.target}")
+        self._name_classes(self.axes.yaxis, f"predicted {self.target}, leave-one-out")
         if sum(map(len, self.names)) > 50:
             self.axes.set_xticklabels(map(plots.plain, self.names), rotation=30, ha="right")
         self.names = []  # the colours are the sets'
@@ -90,6 +92,10 @@ class _Picture:
         plots.legend(self.axes, self.sets, self.names)
         self.axes.set_title(f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}")
         return cast(Figure, self.axes.figure)
+
+    def _left_out(self) -> Any:
+        """A model's predictions for rows that it has learned would flatter it."""
+        return left_out(self.fitted, self.progress).predicted[self.state.weights > 0]
 
     def _grid(self, i: int, count: int) -> Floats:
         """So many values of input ``i``, from a little below the rows' to a little above."""
@@ -104,19 +110,19 @@ class _Picture:
     def _along(self, i: int, values: Floats) -> Floats:
         """Label axis ``i`` for input ``i``, and turn that input's encoded values into coordinates on it."""
         encoder, axis = self.fitted.encoder, (self.axes.xaxis, self.axes.yaxis)[i]
-        if i >= len(encoder.numbers.places) and encoder.labels:
-            return self._along_labels(axis, i - len(encoder.numbers.places), values)
+        values = encoder.input_scales[i].value(values)
+        if encoder.owners and (column := encoder.owners[i]) in encoder.labellings:
+            return self._along_labels(axis, column, values)
         axis.set_label_text(plots.plain(encoder.names[i]))
-        values = encoder.offsets[i] + encoder.spans[i] * values
         if (encoder.names[i], "date", "input") not in encoder.columns:
             return values
         axis.set_major_locator(locator := dates.AutoDateLocator())
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))
         return values / _DAY
 
-    def _along_labels(self, axis: Any, which: int, values: Floats) -> Floats:
+    def _along_labels(self, axis: Any, column: int, values: Floats) -> Floats:
         """A nominal column that is drawn has one label or two: with more, it would be three inputs."""
-        column, labels = list(self.fitted.encoder.labels.items())[which]
+        labels = self.fitted.encoder.labellings[column].labels
         axis.set_label_text(plots.plain(self.fitted.rows.columns[column].name))
         axis.set_ticks([0, 1][-len(labels) :], map(plots.plain, labels))
         return values

@@ -1,85 +1,35 @@
-"""Choose a table model's C, gamma and epsilon by cross-validation on a wide grid."""
+"""Choose a table model's column weights, gamma, epsilon and C by cross-validation."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from itertools import product
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from idsvmr.base import Floats, Progress
+from idsvmr.base import Floats, Option, Progress, rounded
 from idsvmr.io.table import TableError
-from idsvmr.kernels.definitions import KERNELS
-from idsvmr.selection.engine import stratified_order
+from idsvmr.selection.engine import Curve
+from idsvmr.selection.metrics import ignored_classes
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
+from idsvmr.tables.scores import SCORES, Score, score_named
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.tuning.validation import TableFolds
+from idsvmr.tables.tuning import validation
+from idsvmr.tables.tuning.grid import Grid, checked_grid
+from idsvmr.tables.tuning.result import AXES, Search, best_of
+from idsvmr.tables.tuning.sampling import MOST_ROWS, sample, usable_rows
+from idsvmr.tables.tuning.validation import Fold
 
-Grid = dict[str, list[Any]]
-AXES = ("gamma", "epsilon", "C")
-MOST_ROWS = 2000
+Place = tuple[int, ...]  # of a walk along C: an index on each of the other axes
 
-_FINALISTS = 3  # the values of gamma that are tried with every epsilon
-# Half-decades on either side of a typical gamma. A polynomial raises gamma to a power, so needs fewer.
-_GAMMA_REACH, _POLYNOMIAL_REACH = 4, 2
-_RARE = 0.25  # a sample gives each class at least this part of an equal share, if it has the rows
-_TIE = 1e-7  # errors that differ by less than this share differ only by rounding
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    """What `search` found. ``given`` are the settings that it started from."""
-
-    given: TableSettings
-    target: str
-    task: str
-    searched: tuple[str, ...]  #: those of `AXES` that matter to this task and kernel
-    grid: Grid  #: the values of each of `AXES`, ascending; one that is not searched has its given value
-    errors: Floats  #: along `AXES`: RMSE in the target's units, or the share of wrong labels; NaN if skipped
-    baseline: float  #: the error of always predicting the mean, or the commonest class
-    rows: int  #: how many rows were cross-validated
-    usable: int  #: how many there were before sampling
-    folds: int
-
-    @cached_property
-    def best(self) -> tuple[int, ...]:
-        """The index in `errors` of the lowest. Of several, it is the one nearest the middle of the grid."""
-        lowest = np.argwhere(self.errors <= np.nanmin(self.errors) * (1 + _TIE))
-        offsets = (lowest + 0.5) / self.errors.shape - 0.5
-        return tuple(lowest[np.square(offsets).sum(axis=1).argmin()].tolist())
-
-    @property
-    def error(self) -> float:
-        return float(self.errors[self.best])
-
-    @property
-    def chosen(self) -> dict[str, Any]:
-        return self._at(self.best)
-
-    @property
-    def tried(self) -> list[dict[str, Any]]:
-        """Each setting that was not skipped, with its error."""
-        places = map(tuple, np.argwhere(~np.isnan(self.errors)))
-        return [self._at(place) | {"error": float(self.errors[place])} for place in places]
-
-    @property
-    def settings(self) -> TableSettings:
-        return replace(self.given, **self.chosen)
-
-    @property
-    def edges(self) -> dict[str, str]:
-        """The settings whose best value is the "lowest" or "highest" tried, where a better may lie beyond."""
-        return {
-            name: "highest" if at else "lowest"
-            for name, at, size in zip(AXES, self.best, self.errors.shape, strict=True)
-            if size > 1 and at in (0, size - 1) and self.chosen[name] != 0
-        }
-
-    def _at(self, place: tuple[int, ...]) -> dict[str, Any]:
-        return {name: self.grid[name][place[AXES.index(name)]] for name in self.searched}
+_ROUNDS = [0, 1, 3]
+_WIDE_TUBE = 0.03  # an epsilon that is quick to solve, and seldom much worse than the best
+_UNEVEN = 1.5  # the ratio of the largest class to the smallest from which balanced weights are tried
+_FEW_CLASSES, _MOST = 5, 0.8
+_USUAL_JOBS = 14  # folds and walks, for the progress bar
 
 
 def search(
@@ -87,137 +37,186 @@ def search(
     settings: TableSettings,
     grid: Mapping[str, Sequence[Any]] | None = None,
     *,
+    score: str | None = None,
+    weigh_columns: bool = True,
     folds: int | None = None,
     most_rows: int = MOST_ROWS,
     exhaustive: bool = False,
     n_jobs: int = 1,
+    patience: float = 0.0,
     progress: Progress = lambda stage, share: None,
 ) -> Search:
     """Cross-validate `default_grid`, with the values in `grid` in place of its own.
 
-    Every gamma is tried with the middle epsilon, and the best three with the others; see `error_curve`
-    for where a walk along C ends. An `exhaustive` search skips nothing. Of a larger table, a `sample` of
-    `most_rows` is used. The result does not depend on `n_jobs`, nor on joblib's backend.
+    With `weigh_columns`, column weights are learned in place of any in `settings`. The `score` is by default
+    the RMSE, or accuracy unless that would ignore a rare class. Of a larger table, a `sample` of `most_rows`
+    is used. `n_jobs` workers join in after `patience` seconds; the result does not depend on them.
 
-    >>> from idsvmr.tables.schema import Schema
     >>> from idsvmr.tables.roles import schema_of
     >>> x = np.linspace(0, 10, 40)
     >>> wave, settings = {"x": x, "y": np.sin(x)}, TableSettings()
     >>> found = search(schema_of(wave, settings).rows(wave), settings, {"gamma": [0.1, 1, 10]})
-    >>> found.settings.gamma, found.edges["gamma"], found.error < found.baseline / 50
+    >>> found.settings.gamma, found.edges["gamma"], found.error < found.baseline / 10
     (10, 'highest', True)
     """
-    usable = usable_rows(rows, settings)
-    rows = sample(usable, most_rows)
-    searched = _checked_grid(rows, settings, grid or {})
-    values = {name: sorted(set(searched.get(name, [getattr(settings, name)]))) for name in AXES}
-    validation = TableFolds(rows, settings, folds)
-    errors = _errors(validation, values, exhaustive, n_jobs, progress)
-    if np.isnan(errors).all():
-        raise TableError("none of these settings can be solved within rounding; scale the inputs, or lower C")
-    return Search(
-        given=settings,
-        target=rows.columns[-1].name,
-        task=rows.task,
-        searched=tuple(searched),
-        grid=values,
-        errors=errors,
-        baseline=validation.baseline,
-        rows=len(rows),
-        usable=len(usable),
-        folds=len(validation.folds),
-    )
+    weigh_columns &= bool(settings.scale)
+    settings = replace(settings, column_weights={}) if weigh_columns else settings
+    settings, usable = settings.for_task(rows.task), usable_rows(rows, settings)
+    rows, chosen_score = sample(usable, most_rows), _score(score, usable, settings)
+    searched = checked_grid(rows, settings, grid or {})
+    if weigh_columns and len(Encoder.fit(rows, settings).needed) > 1:
+        searched["rounds"] = _ROUNDS
+    job = _Job(rows, len(usable), searched, folds, exhaustive, _Workers(n_jobs, patience, progress))
+    found = job.run(settings, chosen_score)
+    if rows.classifies and settings.class_weight is None:
+        found = _or_balanced(found, job, may_change_score=score is None)
+    progress("tuning", 1.0)
+    return found
 
 
-def _errors(validation: TableFolds, grid: Grid, exhaustive: bool, n_jobs: int, progress: Progress) -> Floats:
-    gammas, epsilons, Cs = (grid[name] for name in AXES)
-    errors = np.full((len(gammas), len(epsilons), len(Cs)), np.nan)
-    finalists, middle = len(gammas) if exhaustive else min(_FINALISTS, len(gammas)), len(epsilons) // 2
-    total, done = len(gammas) + finalists * (len(epsilons) - 1), 0
+def _or_balanced(found: Search, job: "_Job", may_change_score: bool) -> Search:
+    """Search again with balanced class weights, if the classes are uneven and the score is not accuracy.
 
-    def report() -> None:
-        progress("tuning", done / total)
-
-    def fill(pairs: list[tuple[int, int]], jobs: int) -> None:
-        """Compute the curves for these indices of gamma and epsilon."""
-        nonlocal done
-        backend, poll = ("sequential", report) if jobs == 1 else (None, None)  # a worker cannot report
-        work = partial(validation.curve, Cs=Cs, stop_early=not exhaustive, poll=poll)
-        trials = [{"gamma": gammas[g], "epsilon": epsilons[e]} for g, e in pairs]
-        curves = Parallel(jobs, backend, return_as="generator", batch_size=1)(map(delayed(work), trials))
-        for pair, curve in zip(pairs, curves, strict=True):
-            errors[pair], done = curve, done + 1
-            report()
-
-    fill([(0, middle)], 1)  # here, so that a solver that needs compiling is not compiled by every worker
-    fill([(g, middle) for g in range(1, len(gammas))], n_jobs)
-    best = np.argsort(np.fmin.reduce(errors[:, middle], axis=1), kind="stable")[:finalists]
-    fill([(g, e) for e in range(len(epsilons)) if e != middle for g in best.tolist()], n_jobs)
-    return errors
-
-
-def default_grid(rows: TableRows, settings: TableSettings) -> Grid:
-    """Round numbers, for the settings that matter to this task and kernel.
-
-    Gamma is centred on 1 / the mean squared distance between rows. C and epsilon suit a target of range 1,
-    and move with the range of one that is not scaled.
+    Accuracy gives way if it ignores a rare class. Among many classes some are always rare, so there it gives
+    way only if one class is most of the rows.
     """
-    encoder = Encoder.fit(rows, settings)
-    spread = 1.0 if rows.classifies else np.ptp(rows.y) / encoder.target_span
-    decade = round(math.log10(spread or 1))
-    grid = {"C": _series((1, 2, 5), 3 * (decade - 2), 19)}  # 0.01 to 10,000, times 10 ** decade
-    if "gamma" in (kernel := KERNELS[settings.kernel]).settings:
-        reach = _POLYNOMIAL_REACH if kernel.polynomial else _GAMMA_REACH
-        distance = 2 * encoder.inputs(rows).var(axis=0).sum()
-        grid["gamma"] = _series((1, 3), round(-2 * math.log10(distance or 1)) - reach, 2 * reach + 1)
-    if "epsilon" in encoder.solver_settings(settings).parameters:
-        grid["epsilon"] = _series((1, 3), 2 * decade - 5, 5)  # 0.003 to 0.3, likewise
-    return grid
+    balanced = replace(found.given, class_weight="balanced")
+    sizes = np.bincount(np.unique(job.rows.y, return_inverse=True)[1], job.rows.weights)
+    if (
+        may_change_score
+        and found.ignored
+        and (len(sizes) <= _FEW_CLASSES or sizes.max() >= _MOST * sizes.sum())
+    ):
+        return replace(job.run(balanced, SCORES["balanced_accuracy"]), ignored=found.ignored)
+    if found.score.name != "accuracy" and sizes.max() > _UNEVEN * sizes.min():
+        return min(found, job.run(balanced, found.score), key=lambda each: each.error)
+    return found
 
 
-def _series(digits: tuple[int, ...], first: int, count: int) -> list[float]:
-    """`count` numbers, each one of `digits` times a power of ten, from `first` steps above 1.
-
-    >>> _series((1, 2, 5), -2, 6)
-    [0.2, 0.5, 1.0, 2.0, 5.0, 10.0]
-    """
-    places = (divmod(place, len(digits)) for place in range(first, first + count))
-    return [float(f"{digits[digit]}e{decade}") for decade, digit in places]
-
-
-def _checked_grid(rows: TableRows, settings: TableSettings, given: Mapping[str, Sequence[Any]]) -> Grid:
-    default = default_grid(rows, settings)
-    for name, values in given.items():
-        if name not in default:
-            raise TableError(f"{name} cannot be tuned here; this model has {' and '.join(default)} to tune")
-        if not len(values) or (len(values) > 1 and any(isinstance(value, str) for value in values)):
-            raise TableError(f"{name} needs one value, or several numbers, not {list(values)}")
-        for value in values:
-            replace(settings, **{name: value})  # raises if the value is not valid
-    return default | {name: list(values) for name, values in given.items()}
+def _score(name: str | None, rows: TableRows, settings: TableSettings) -> Score:
+    usual = "balanced_accuracy" if settings.class_weight == "balanced" else "accuracy"
+    score = score_named(name or (usual if rows.classifies else "rmse"), rows.task)
+    if score.name == "auc" and (classes := len(np.unique(rows.y))) != 2:
+        cause = f" needs two classes, not {classes}; try "
+        raise TableError(Option("score", "auc"), cause, Option("score", "balanced_accuracy"))
+    return score
 
 
-def usable_rows(rows: TableRows, settings: TableSettings) -> TableRows:
-    """The rows that a model would learn from."""
-    rows = rows.labelled().newest(settings.window)
-    rows = rows.take(Encoder.fit(rows, settings).weights(rows) > 0)
-    if len(rows) < 2:
-        raise TableError(f"tuning needs at least 2 rows with a target and a weight, not {len(rows)}")
-    return rows
+class _Workers:
+    """Runs calls here at first, since starting other processes takes longer than a small search."""
+
+    def __init__(self, n_jobs: int, patience: float, progress: Progress) -> None:
+        self._n_jobs, self._patience, self._progress = n_jobs, patience, progress
+        self._done = 0
+        self._started: float | None = None  # after the first call, which may have compiled the solver
+
+    def map(self, work: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
+        waiting, results = list(arguments), []
+        while waiting and (self._n_jobs == 1 or len(waiting) == 1 or not self._is_time_to_share()):
+            results.append(work(*waiting.pop(0), poll=self._report))
+            self._started, self._done = self._started or perf_counter(), self._done + 1
+        if waiting:
+            calls = (delayed(work)(*each) for each in waiting)
+            for result in Parallel(self._n_jobs, return_as="generator", batch_size=1)(calls):
+                results.append(result)
+                self._done += 1
+                self._report()
+        return results
+
+    def _is_time_to_share(self) -> bool:
+        return self._started is not None and perf_counter() - self._started >= self._patience
+
+    def _report(self) -> None:
+        """The number of walks is not known beforehand, so the share only nears 1."""
+        self._progress("tuning", float(np.tanh(self._done / _USUAL_JOBS)))
 
 
-def sample(rows: TableRows, most: int = MOST_ROWS) -> TableRows:
-    """At most this many rows, in which each class, or each level of the target, keeps its share of weight.
+@dataclass(frozen=True)
+class _Job:
+    rows: TableRows
+    usable: int
+    searched: Grid
+    fold_count: int | None
+    exhaustive: bool
+    workers: _Workers
 
-    A rare class gives more rows than its share, each with less weight, so that its errors can be counted.
-    """
-    if len(rows) <= most:
-        return rows
-    chances = np.full(len(rows), even := most / len(rows))
-    if rows.classifies:
-        _, classes, sizes = np.unique(rows.y, return_inverse=True, return_counts=True)
-        chances = np.clip(_RARE * most / len(sizes) / sizes, even, 1)[classes]
-        chances *= most / chances.sum()
-    order = stratified_order(rows.y)
-    picked = np.sort(order[chances[order].cumsum().searchsorted(np.arange(most) + 0.5)])
-    return replace(rows, weights=rows.weights * (even / chances)).take(picked)
+    def run(self, settings: TableSettings, score: Score) -> Search:
+        grid = {name: self.searched.get(name) or [getattr(settings, name, 0)] for name in AXES}
+        rows, scored = self.rows, replace(self.rows, weights=validation.score_weights(self.rows, settings))
+        splits, time = validation.splits(rows, settings, self.fold_count)
+        # Column weights are learned with the default C and a wide tube, whatever a model was last given.
+        learning = replace(settings, C=TableSettings.C, epsilon=_WIDE_TUBE)
+        parts = (
+            (rows.take(train), scored.take(test), learning, grid["rounds"][-1]) for train, test in splits
+        )
+        folds = self.workers.map(Fold.of, parts)
+        errors, curves = self._walk(folds, settings, score, grid)
+        best, (actual, weights) = best_of(errors), validation.tested(folds)
+        predicted = curves[best[:-1]].predicted[best[-1]]
+        ignored = ignored_classes(actual, predicted, weights) if score.name == "accuracy" else []
+        return Search(
+            given=settings,
+            target=rows.columns[-1].name,
+            score=score,
+            searched=tuple(self.searched),
+            grid=grid,
+            errors=errors,
+            baseline=validation.baseline(folds, score),
+            rows=len(rows),
+            usable=self.usable,
+            folds=len(folds),
+            time=time,
+            column_weights=self._column_weights(learning, grid["rounds"][best[0]]),
+            ignored=tuple(ignored),
+        )
+
+    def _walk(
+        self, folds: list[Fold], settings: TableSettings, score: Score, grid: Grid
+    ) -> tuple[Floats, dict[Place, Curve]]:
+        """Try each number of rounds in the middle of the grid. Then go downhill in gamma, and in epsilon."""
+        errors, curves = np.full([len(grid[name]) for name in AXES], np.nan), dict[Place, Curve]()
+
+        def fill(places: Iterable[Place]) -> bool:
+            wanted = [place for place in places if place not in curves]
+            trials = (
+                (
+                    folds,
+                    replace(settings, gamma=grid["gamma"][g], epsilon=grid["epsilon"][e]),
+                    grid["rounds"][r],
+                    grid["C"],
+                    score,
+                    not self.exhaustive,
+                )
+                for r, g, e in wanted
+            )
+            for place, curve in zip(wanted, self.workers.map(validation.curve, trials), strict=True):
+                errors[place], curves[place] = curve.errors, curve
+            return bool(wanted)
+
+        rounds, gammas, epsilons, _ = errors.shape
+        fill((each, gammas // 2, epsilons // 2) for each in range(rounds))
+        if self.exhaustive or np.isnan(errors).all():
+            fill(product(range(rounds), range(gammas), range(epsilons)))
+        if np.isnan(errors).all():
+            raise TableError(
+                "none of these settings can be solved within rounding; scale the inputs, or lower C"
+            )
+        for axis in (1, 2):
+            while fill(_neighbours(best_of(errors)[:-1], axis, errors.shape[axis])):
+                pass
+        return errors, curves
+
+    def _column_weights(self, settings: TableSettings, rounds: int) -> dict[str, float]:
+        if not rounds:
+            return dict(settings.column_weights)
+        (whole,) = self.workers.map(Fold.of, [(self.rows, self.rows.take(slice(0)), settings, rounds)])
+        names, needed = (self.rows.columns[i].name for i in whole.encoder.owners), whole.encoder.needed
+        weights = sorted(
+            dict(zip(names, whole.weights[-1].tolist(), strict=True)).items(), key=lambda it: -it[1]
+        )
+        return {name: float(rounded(weight, 2)) for name, weight in weights if name in needed}
+
+
+def _neighbours(place: Place, axis: int, size: int) -> list[Place]:
+    steps = (at for at in (place[axis] - 1, place[axis] + 1) if 0 <= at < size)
+    return [(*place[:axis], at, *place[axis + 1 :]) for at in steps]

@@ -1,50 +1,103 @@
-"""A table's folds, each with an encoder fitted on its training rows alone."""
+"""A table's folds. All that is learned from rows, scaling and column weights too, is learned within each."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from idsvmr.base import Floats
 from idsvmr.model import Batch, unsolved
-from idsvmr.selection.engine import FoldTask, Split, error_curve, stratified_splits
-from idsvmr.selection.metrics import ERROR_RATE, RMSE
+from idsvmr.selection.engine import Curve, FoldTask, Split, error_curve, forward_splits, stratified_splits
+from idsvmr.selection.metrics import METRICS, naive_guess
+from idsvmr.tables.copies import originals
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
-from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.scores import Score
+from idsvmr.tables.settings import AUTO_C, TableSettings
+from idsvmr.tables.timing import time_column
+from idsvmr.tables.tuning.relevance import weights_by_round
 
-_MEASURES = {"regression": RMSE, "classification": ERROR_RATE}
-_FEW_ROWS = 500  # up to which there are ten folds, and beyond which five
-
-
-def splits(rows: TableRows, folds: int | None = None) -> list[Split]:
-    return stratified_splits(rows.y, min(folds or (10 if len(rows) <= _FEW_ROWS else 5), len(rows)))
+Poll = Callable[[], None] | None  # is called often, and may raise to cancel
 
 
-class TableFolds:
-    """Every row must have a target and a weight."""
-
-    def __init__(self, rows: TableRows, settings: TableSettings, count: int | None) -> None:
-        self.measure, self.folds = _MEASURES[rows.task], []
-        self.settings = replace(settings, window=None, n_jobs=1)
-        weights = _training_weights(rows, self.settings)
-        for train, test in splits(rows, count):
-            encoder = Encoder.fit(training := rows.take(train), settings)
-            tested = Batch(encoder.inputs(rows.take(test)), rows.y[test], weights[test])
-            self.folds.append((encoder, encoder.batch(training), tested))
-        self.baseline = float(self.measure.baseline(rows.y, weights / weights.sum()))
-
-    def curve(self, changes: dict[str, Any], Cs: list[float], **options: Any) -> Floats:
-        """The error along C, with these settings changed. `options` are for `error_curve`."""
-        settings = replace(self.settings, **changes)
-        folds = [
-            (FoldTask(rows, encoder.solver_settings(settings), [C * encoder.target_span for C in Cs]), test)
-            for encoder, rows, test in self.folds
-        ]
-        return error_curve(folds, self.measure, **options)
+def splits(
+    rows: TableRows, settings: TableSettings, count: int | None = None
+) -> tuple[list[Split], str | None]:
+    """The folds, and the column of times along which they go forward, if they do. Copies share a fold."""
+    count = count or (10 if len(rows) <= 300 else 5 if len(rows) <= 600 else 4)
+    if (timed := time_column(rows, settings.time)) and len(found := forward_splits(timed[1], count)) > 1:
+        return found, timed[0]
+    return stratified_splits(rows.y, count, originals(rows, Encoder.fit(rows, settings).needed)), None
 
 
-def _training_weights(rows: TableRows, settings: TableSettings) -> Floats:
-    """An error counts for as much in the score as it does in training, where its class may weigh it too."""
+@dataclass(frozen=True)
+class Fold:
+    encoder: Encoder
+    training: Batch
+    test: Batch
+    weights: list[Floats]  #: of the inputs, after 0, 1, 2... rounds
+
+    @classmethod
+    @threadpool_limits.wrap(1)
+    def of(
+        cls, training: TableRows, test: TableRows, settings: TableSettings, rounds: int, poll: Poll = None
+    ) -> "Fold":
+        encoder = Encoder.fit(training, settings)
+        batch, tested = (
+            encoder.batch(training),
+            Batch(encoder.inputs(encoder.cleaned(test)), test.y, test.weights),
+        )
+        solver = encoder.solver_settings(replace(settings, window=None, n_jobs=1))
+        return cls(
+            encoder, batch, tested, list(islice(weights_by_round(encoder, batch, solver, poll), rounds + 1))
+        )
+
+    def task(self, settings: TableSettings, rounds: int, Cs: list[float]) -> tuple[FoldTask, Batch]:
+        training, test = (
+            rows._replace(X=rows.X * self.weights[rounds]) for rows in (self.training, self.test)
+        )
+        solver = self.encoder.solver_settings(replace(settings, window=None, n_jobs=1))
+        return FoldTask(training, solver, [C * self.encoder.target_span for C in Cs]), test
+
+
+def curve(
+    folds: list[Fold],
+    settings: TableSettings,
+    rounds: int,
+    Cs: list[float],
+    score: Score,
+    stop_early: bool,
+    poll: Poll = None,
+) -> Curve:
+    """The error along C. A walk that may stop early goes at least as far as the default C."""
+    tasks = [fold.task(settings, rounds, Cs) for fold in folds]
+    least = int(np.searchsorted(Cs, AUTO_C[score.task])) if stop_early else len(Cs)
+    return error_curve(tasks, METRICS[score.scoring], float(not score.is_error), least, poll)
+
+
+def tested(folds: list[Fold]) -> tuple[Any, Floats]:
+    """The targets and the weights of all folds' test rows in turn."""
+    return np.hstack([fold.test.y for fold in folds]), np.hstack([fold.test.row_weights for fold in folds])
+
+
+def baseline(folds: list[Fold], score: Score) -> float:
+    """The error of always guessing the training rows' mean, or their commonest class."""
+    if score.name == "auc":
+        return 0.5
+    guesses = [
+        np.full(len(test.y), naive_guess(rows.y, rows.row_weights, score.task == "classification"))
+        for rows, test in ((fold.training, fold.test) for fold in folds)
+    ]
+    y, weights = tested(folds)
+    return float(not score.is_error) - float(METRICS[score.scoring](y, np.hstack(guesses)[None], weights)[0])
+
+
+def score_weights(rows: TableRows, settings: TableSettings) -> Any:
+    """An error counts for as much in the score as in training, if the user has weighed its class."""
+    if not isinstance(settings.class_weight, dict):
+        return rows.weights
     added = Batch(np.zeros((len(rows), 1)), rows.y, rows.weights)
     return unsolved(Encoder.fit(rows, settings).solver_settings(settings), added).formulation.weights
