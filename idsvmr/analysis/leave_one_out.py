@@ -20,6 +20,7 @@ from idsvmr.model import (
     Formulation,
     Learner,
     Pair,
+    Rounding,
     State,
     gammas_without_each,
     machine_of,
@@ -158,4 +159,5 @@ def _machine_values(state: State, pair: Pair, places: Ints, context: WorkContext
     wanted[positions] = True
     if signs_only:  # a row on the wrong side of 0 stays there when it is left out, so skip it
         wanted &= np.sign(part.theta) * (part.f + part.intercept) > -_CLEARLY * tolerance
-    return state.formulation.rounded(left_out_values(machine, wanted, context)[positions], tolerance)
+    values = left_out_values(machine, wanted, context)[positions]
+    return state.formulation.rounded(values, Rounding.of(tolerance))

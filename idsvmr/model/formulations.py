@@ -14,7 +14,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,6 +64,18 @@ class PairProblem(Problem):
         return Terms(rows.slots[places], 2.0 * is_second - 1.0, up, weights - up)
 
 
+class Rounding(NamedTuple):
+    """Decision values within `tolerances` of 0 become 0, and the others multiples of `units`."""
+
+    tolerances: Floats | float
+    units: Floats | float
+
+    @classmethod
+    def of(cls, tolerances: Floats | float) -> Self:
+        """A unit is at most half the tolerance. It is a power of 2, so the margins at ±1 are multiples."""
+        return cls(tolerances, np.ldexp(0.25, np.frexp(tolerances)[1]))
+
+
 class Formulation(ABC):
     """One kind of machine, for given settings and rows: its `problems`, and how their solutions predict.
 
@@ -89,17 +101,12 @@ class Formulation(ABC):
     @abstractmethod
     def predict(self, decisions: Floats) -> NDArray[Any]: ...
 
-    def rounded(self, decisions: Floats, tolerances: Floats | float) -> Floats:
-        """Where only sign and order count, drop the digits that are noise, so that ties stay ties.
-
-        Values within the tolerance of 0 become 0. The others become multiples of a power of 2 that is at most
-        half the tolerance, so the margins at ±1 are among them.
-        """
-        if not self.predicts_by_sign:
-            return decisions
-        decisions[np.abs(decisions) <= tolerances] = 0.0
-        unit = np.ldexp(0.25, np.frexp(tolerances)[1])
-        return np.rint(decisions / unit) * unit
+    def rounded(self, decisions: Floats, rounding: Rounding) -> Floats:
+        """Where only sign and order count, drop the digits that are noise, so that ties stay ties."""
+        if self.predicts_by_sign:
+            decisions[np.abs(decisions) <= rounding.tolerances] = 0.0
+            decisions = np.rint(decisions / rounding.units) * rounding.units
+        return decisions
 
     def scores(self, decisions: Floats) -> Floats:
         """What scikit-learn's `decision_function` gives."""

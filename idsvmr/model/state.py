@@ -15,7 +15,7 @@ from idsvmr.kernels.dense import DenseSource
 from idsvmr.kernels.expansion import Expansion
 from idsvmr.kernels.source import LEAST_SPAN, KernelSource
 from idsvmr.model import certificate
-from idsvmr.model.formulations import FORMULATIONS, Formulation, Pair, Problem
+from idsvmr.model.formulations import FORMULATIONS, Formulation, Pair, Problem, Rounding
 from idsvmr.model.gamma import kernel_of
 from idsvmr.model.rows import Batch, Rows, checked_inputs
 from idsvmr.settings import Settings
@@ -125,7 +125,7 @@ class State:
         threads = self.settings.threads if len(points) > LEAST_SPAN else 1
         with blas_on_one_thread() if threads > 1 else nullcontext():
             values = self._expansion.at(points, WorkContext(progress, threads))
-        return self.formulation.rounded(values, self._tolerances)
+        return self.formulation.rounded(values, self._rounding)
 
     def predict(self, X: ArrayLike, progress: Progress | None = None) -> NDArray[Any]:
         if not self.solutions and len(self.classes):
@@ -149,5 +149,5 @@ class State:
         return Expansion(self.source, machines)
 
     @cached_property
-    def _tolerances(self) -> Floats:
-        return np.array([each.tolerance for each in self.solutions.values()])
+    def _rounding(self) -> Rounding:
+        return Rounding.of(np.array([each.tolerance for each in self.solutions.values()]))

@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idsvmr.base import Floats, Ints, WorkContext
-from idsvmr.model import DECISIONS_AT_ONCE, Batch, Formulation, Pair, State, checked_inputs, machine_of
+from idsvmr.model import (
+    DECISIONS_AT_ONCE,
+    Batch,
+    Formulation,
+    Pair,
+    Rounding,
+    State,
+    checked_inputs,
+    machine_of,
+)
 from idsvmr.solver import ERROR, Solutions, states_of, sweep
 
 _NEAR = 8  # tolerances, within which two exact solutions may put two rows in different orders
@@ -70,7 +79,7 @@ class Walk(NamedTuple):
         points, machines = source.over(checked_inputs(X, self.start.rows.width)), []
         for slots, thetas, _, intercepts, tolerances in self.solutions.values():
             values = source.at(slots).expand(thetas, points, context) + intercepts[:, None]
-            machines.append(self.start.formulation.rounded(values, tolerances[:, None]))
+            machines.append(self.start.formulation.rounded(values, Rounding.of(tolerances[:, None])))
         return np.stack(machines, axis=-1)
 
 

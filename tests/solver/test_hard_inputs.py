@@ -169,7 +169,7 @@ def test_a_polynomial_kernel_on_raw_columns_says_to_scale(task):
     X, y = task.rows(60)
     with pytest.raises(ValueError, match="scale"):
         task.model(kernel="poly").fit(X + 1e5, y)
-    twin = task.twin(60, kernel="poly")
+    twin = task.twin(60, kernel="poly", gamma="auto")
     with refused(twin.model, match="scale"):
         twin.model.partial_fit(X[:1] + 1e5, y[:1])
     twin.partial_fit(X[:1], y[:1]).check()

@@ -1,6 +1,8 @@
 """Random sequences of every operation. A seed and a source determine the whole sequence."""
 
 import pickle
+import warnings
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,6 +12,13 @@ from tests.support.sources import labelled
 from tests.support.twin import Twin
 
 TASKS = ("regression", "classification")
+
+
+@contextmanager
+def _flat_models_allowed():
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "epsilon=.* covers every target")
+        yield
 
 
 class Sequence:
@@ -42,7 +51,8 @@ class Sequence:
         operation = list(odds)[self.random.choice(len(odds), p=shares / shares.sum())]
         self.last, account = operation.__name__.lstrip("_"), dict(vars(self.twin))
         try:
-            operation()
+            with _flat_models_allowed():
+                operation()
         except ValueError as error:
             asked = certificate.programmes(self.twin.params, self.twin.rows)
             if "scale" not in str(error) or not any(programme.needs_scaling for programme in asked):
@@ -53,7 +63,8 @@ class Sequence:
         return self.twin.model.report_
 
     def check(self):
-        return self.twin.check(self.probes)
+        with _flat_models_allowed():
+            return self.twin.check(self.probes)
 
     def describe(self):
         return f"after {self.last}, with {len(self.twin.ids)} rows and {self.twin.params}"

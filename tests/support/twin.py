@@ -162,5 +162,7 @@ class Twin:
         decisions = values(self.model, X).T if machines else []
         pairs = combinations(range(len(classes)), 2)
         for (i, j), machine, decision in zip(pairs, machines, decisions, strict=True):
-            votes[np.arange(len(X)), np.where(decision > machine.programme.tolerance, j, i)] += 1
+            # A value within the tolerance is 0. Rounding moves any other by at most a quarter of it.
+            assert (abs(decision[decision != 0]) > 0.75 * machine.programme.tolerance).all()
+            votes[np.arange(len(X)), np.where(decision > 0, j, i)] += 1
         assert self.model.predict(X).tolist() == classes[votes.argmax(axis=1)].tolist()
