@@ -59,7 +59,7 @@ def test_every_cut_and_every_changed_byte_is_noticed():
         (b"", "empty"),
         (b"a,b\n1,2\n", "not an idsvmr model"),
         (pickle.dumps({"C": 1}), "not an idsvmr model"),
-        (forged(version=2), "newer"),
+        (forged(version=99), "newer"),
         (forged() + b"\n", "altered"),
         (storage.MAGIC + struct.pack("<IIQ", 1, 2, 2**40), "limit"),
         (forged([entry("|O")], bytes(8)), "header"),

@@ -118,7 +118,7 @@ def tune(
                 most_rows=sample,
                 exhaustive=exhaustive,
                 n_jobs=jobs,
-                patience=0.0 if workers.scheduler else _PATIENCE,
+                patience=0.0 if workers.scheduler or workers.jobs else _PATIENCE,
                 progress=show,
             )
 

@@ -5,7 +5,7 @@ A `FoldTask` states a walk, and a `WarmStarter` solves its first model. `walk_sc
 `error_curve` scores all folds in step, so that it can stop early.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -23,7 +23,6 @@ from idsvmr.solver import PrecisionError
 Split = tuple[Ints, Ints]  # the indices of the training rows and of the test rows
 
 _NEVER_TESTED = 0.4  # the earliest share of the rows, so that the first fold has enough to learn from
-_RISEN, _GAINED = 1.05, 0.998  # of the lowest error so far
 
 
 def stratified_order(y: Any) -> Ints:
@@ -96,22 +95,26 @@ def walk_scores(walk: Walk, rows: Batch, metrics: Mapping[str, Metric]) -> dict[
     }
 
 
-class Curve(NamedTuple):
+class ErrorCurve(NamedTuple):
     errors: Floats  # at each C; NaN from where the walk ended
     predicted: list[Any]  # at each C that was reached, for all folds' test rows in turn
 
 
 @threadpool_limits.wrap(1)  # more threads would change the rounding, and gain nothing here
 def error_curve(
-    folds: list[tuple[FoldTask, Batch]], metric: Metric, perfect: float, least: int, poll: Any = None
-) -> Curve:
+    folds: list[tuple[FoldTask, Batch]],
+    metric: Metric,
+    perfect: float,
+    is_done: Callable[[Floats], bool],
+    poll: Any = None,
+) -> ErrorCurve:
     """What the metric lacks of a `perfect` score at each C, over all folds' test rows together.
 
-    The walk ends where a fold cannot be solved within rounding, or after the first `least` values of C, once
-    it stops gaining. Any `poll()` is called often, and may raise to cancel.
+    The walk ends where a fold cannot be solved within rounding, or once `is_done` with the errors so far.
+    Any `poll()` is called often, and may raise to cancel.
     """
     y, weights = np.hstack([test.y for _, test in folds]), np.hstack([test.row_weights for _, test in folds])
-    curve = Curve(np.full(len(folds[0][0].Cs), np.nan), [])
+    curve = ErrorCurve(np.full(len(folds[0][0].Cs), np.nan), [])
     learners: list[Learner] = []
     with suppress(PrecisionError):
         for at in range(len(curve.errors)):
@@ -126,7 +129,7 @@ def error_curve(
                 answers.append(_answers(learners[fold].state, test.X, metric))
             curve.predicted.append(np.hstack(answers))
             curve.errors[at] = max(perfect - metric(y, curve.predicted[at][None], weights)[0], 0.0)
-            if at >= least and _has_stopped_gaining(curve.errors[: at + 1]):
+            if is_done(curve.errors[: at + 1]):
                 break
     return curve
 
@@ -135,10 +138,3 @@ def _answers(state: State, X: Floats, metric: Metric) -> Any:
     if metric is not roc_auc:
         return state.predict(X)
     return state.scores(X) if state.solutions else np.zeros(len(X))
-
-
-def _has_stopped_gaining(errors: Floats) -> bool:
-    """The error has risen, or has not fallen for two steps. A flat start, where C is too low, goes on."""
-    if errors[-1] > _RISEN * errors.min():
-        return True
-    return bool(len(errors) > 2 and np.ptp(errors) and errors[-2:].min() > _GAINED * errors[:-2].min())

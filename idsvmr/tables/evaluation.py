@@ -75,16 +75,16 @@ def evaluate(
         has_scores = len(fitted.state.classes) > 1
         scores = fitted.answers(fitted.state.scores, scored, progress) if has_scores else None
         answers = Answers(fitted.answers(fitted.state.predict, scored, progress), scores)
-    figures, notes = _EVALUATORS[scored.task](fitted.state, scored.y, answers, scored.weights)
+    figures, notes = _EVALUATORS[scored.task](fitted, scored.y, answers, scored.weights)
     return Evaluation({"rows": len(scored), "skipped": len(given) - len(scored)} | figures, notes)
 
 
-def _of_regression(state: State, actual: Floats, answers: Answers, weights: Floats) -> Evaluation:
+def _of_regression(fitted: TableState, actual: Floats, answers: Answers, weights: Floats) -> Evaluation:
     def rmse(guess: Any) -> float:
         return float(np.average((guess - actual) ** 2, weights=weights) ** 0.5)
 
     error, spread = rmse(answers.predicted), rmse(np.average(actual, weights=weights))
-    naive = rmse(naive_guess(state.y, state.weights, has_labels=False))
+    naive = rmse(naive_guess(fitted.rows.y, fitted.state.weights, has_labels=False))
     figures = {
         "rmse": error,
         "mae": np.average(np.abs(answers.predicted - actual), weights=weights),
@@ -95,7 +95,8 @@ def _of_regression(state: State, actual: Floats, answers: Answers, weights: Floa
     return Evaluation(figures, ["The model is no better than always guessing the mean."] * is_no_better)
 
 
-def _of_classes(state: State, actual: NDArray[Any], answers: Answers, weights: Floats) -> Evaluation:
+def _of_classes(fitted: TableState, actual: NDArray[Any], answers: Answers, weights: Floats) -> Evaluation:
+    state = fitted.state
     counts = pd.Series(weights).groupby([actual, answers.predicted]).sum().unstack(fill_value=0)
     present, labels = counts.index, counts.index.union(counts.columns)
     counts = counts.reindex(index=labels, columns=labels, fill_value=0)

@@ -48,7 +48,7 @@ class TableModel(LearnerFacade):
     >>> model.partial_fit({"Area": [150], "View": ["park"], "Price": [700]}).forget([1]).ids_
     array([0, 2, 3, 4])
     >>> model.predict({"view": ["sea"], "area": [80]}).round()
-    array([385.])
+    array([382.])
     """
 
     def __init__(self, **settings: Any) -> None:

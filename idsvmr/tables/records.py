@@ -48,7 +48,7 @@ def from_record(record: Record) -> TableState:
         rows = _rows(record)
         settings = _settings(record.fields["table"]["settings"], rows, state)
         fitted = TableState(settings, rows, Encoder.fit(rows, settings), state)
-        require(rows.has_target.all() and np.array_equal(rows.y, state.y), _NOT_SOLVED)
+        require(rows.has_target.all() and np.array_equal(fitted.encoder.targets(rows), state.y), _NOT_SOLVED)
         if not _is_encoded_alike(fitted):
             require(record.fields["table"].get("earlier_encoding"), _NOT_SOLVED)
             fitted = _solved_again(fitted)

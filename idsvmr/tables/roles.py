@@ -48,9 +48,15 @@ def schema_of(data: Data, settings: TableSettings, whole: bool = True) -> Schema
     }
     target = _target(values, kinds, roles, whole)
     others = [_column(name, kind, roles.get(name)) for name, kind in kinds.items() if name != target]
-    others = _with_some_set_aside(others, values, roles, whole)
+    others = _with_some_set_aside(others, values, roles)
     columns = (*(Column(name, "nominal", roles[name]) for name in stored), *others)
     return _with_target(columns, target, kinds[target], data, values[target], settings, whole)
+
+
+def kind_shown(column: Column, values: Any) -> Kind:
+    """For an input in which no row held has a value, the kind that a later table shows."""
+    is_id_as_labels = column.kind == "nominal" and _ID.fullmatch(_words(column.name))
+    return "nominal" if is_id_as_labels else kind_of(values)
 
 
 def _given_roles(names: Collection[str], settings: TableSettings) -> dict[str, Any]:
@@ -85,7 +91,12 @@ def _target(values: dict[str, Any], kinds: dict[str, Kind], roles: dict[str, Any
     )
     cells, _ = cells_of(values[name], Column(name, kinds[name], "input"))
     known = cells[~np.isnan(cells)]
-    if len(free) > 1 and len(known) and len(cells) >= (_ROWS_TO_DOUBT if whole else _FIRST_ROWS_TO_DOUBT):
+    if (
+        len(free) > 1
+        and len(kinds) > 2
+        and len(known)
+        and len(cells) >= (_ROWS_TO_DOUBT if whole else _FIRST_ROWS_TO_DOUBT)
+    ):
         advice = "; name the column to predict with ", Option("target")
         if len(known) < len(cells) / 2:
             raise TableError(f"the last column, {shown(name)}, is mostly blank", *advice)
@@ -95,7 +106,7 @@ def _target(values: dict[str, Any], kinds: dict[str, Kind], roles: dict[str, Any
 
 
 def _with_some_set_aside(
-    columns: list[Column], values: dict[str, Any], roles: dict[str, Any], whole: bool
+    columns: list[Column], values: dict[str, Any], roles: dict[str, Any]
 ) -> list[Column]:
     """Later rows would lie beyond every counter and date held, so those are not learned from.
 
@@ -110,7 +121,7 @@ def _with_some_set_aside(
             is_first = column.name == times[0] and "time" not in roles.values()
             changed[column] = column._replace(role="time" if is_first else "date")
         elif column.kind == "numeric":
-            changed[column] = _as_id(column, cells[column.name], whole)
+            changed[column] = _as_id(column, cells[column.name])
     result = [changed.get(column, column) for column in columns]
     return result if any(column.role == "input" for column in result) else columns
 
@@ -139,14 +150,14 @@ def _counts_time(name: str, cells: Floats) -> bool:
     return bool(_TIME.fullmatch(_words(name))) and varies and is_in_order(cells)
 
 
-def _as_id(column: Column, cells: Floats, whole: bool) -> Column:
+def _as_id(column: Column, cells: Floats) -> Column:
     """A numeric column as an id, as the labels that its numbers are, or as it was."""
     known, name = cells[~np.isnan(cells)], _words(column.name)
-    if not len(known) or (known % 1).any() or _AGE.fullmatch(name):
+    if not len(known) or not _are_whole(known) or _AGE.fullmatch(name):
         return column
     distinct = np.unique(known)
     if _ID.fullmatch(name):  # one that recurs, such as a store's, is worth learning but is no quantity
-        recurs = whole and len(distinct) <= len(known) / 2
+        recurs = len(distinct) <= len(known) / 2
         return column._replace(kind="nominal") if recurs else column._replace(role="id")
     if len(distinct) < len(known):
         return column
@@ -182,7 +193,7 @@ def _with_target(
         cause = f"has {count:,} labels in {len(known):,} rows, like an identifier or free text"
         advice = _OTHER_TARGET, ", or pass ", Option("task", "classification")
         raise TableError(f"the target {shown(name)} {cause}", *advice)
-    if kind == "nominal" or (as_labels and count <= FEW_LABELS and not (known % 1).any()):
+    if kind == "nominal" or (as_labels and count <= FEW_LABELS and _are_whole(known)):
         return classes
     if is_two_classes(known, whole):
         return classes
@@ -195,6 +206,10 @@ def _label_type(values: Any) -> str:
     given = values.categories if isinstance(values, pd.Categorical) else values[~pd.isna(values)]
     types = {"boolean": "bool", "integer": "int64", "floating": "float64"}
     return types.get(pd.api.types.infer_dtype(given), "") if len(given) else ""
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool(np.isfinite(numbers).all() and (numbers == numbers.round()).all())
 
 
 def _words(name: str) -> str:

@@ -115,7 +115,10 @@ def are_few_codes(values: Floats) -> bool:
     distinct = np.unique(values)
     is_few = 2 < len(distinct) <= min(_MOST_CODES, len(values) / _ROWS_FOR_A_CODE)
     return bool(
-        is_few and not (distinct % 1).any() and distinct[0] >= -1 and distinct[-1] <= 2 * len(distinct)
+        is_few
+        and (distinct == distinct.round()).all()
+        and distinct[0] >= -1
+        and distinct[-1] <= 2 * len(distinct)
     )
 
 

@@ -10,7 +10,7 @@ from idsvmr.settings import CheckedSettings
 
 Task = Literal["regression", "classification"]  # the kinds of machine that a table model offers
 
-Scale = Literal["robust", "range", "standard"]
+ScaleName = Literal["robust", "range", "standard"]
 
 #: The settings that say what the columns are. They are fixed by the first fit; the others can be retuned.
 ROLES = ("target", "task", "ignore", "key", "keep", "input", "weight", "time")
@@ -43,7 +43,7 @@ class TableSettings(CheckedSettings):
     column_weights: Mapping[str, float] = field(
         default_factory=dict
     )  #: factors on scaled inputs, from `tune`
-    scale: Scale | bool = "robust"  #: False leaves numbers as they are, and True is the default
+    scale: ScaleName | bool = "robust"  #: False leaves numbers as they are, and True is the default
     C: float = _inherited(
         "C", "auto", "auto is {regression:g}, or {classification:g} for classes.".format(**AUTO_C), ("auto",)
     )
@@ -76,7 +76,7 @@ class TableSettings(CheckedSettings):
                 raise ValueError(f"the weight of column {name!r} must be from 1e-6 to 1e6, not {weight:g}")
         if not isinstance(self.scale, str):
             object.__setattr__(self, "scale", "robust" if self.scale else False)
-        elif self.scale not in get_args(Scale):
+        elif self.scale not in get_args(ScaleName):
             raise OptionError(Option("scale"), f" takes robust, range or standard, not {self.scale!r}")
         for name, (low, high) in ranges.items():
             if not 0 < high - low < math.inf:

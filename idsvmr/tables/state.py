@@ -11,15 +11,17 @@ from idsvmr.base import Floats, Message, Option, Progress, label_text, shown
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State
 from idsvmr.settings import RESOURCES
-from idsvmr.tables.conversion import Data, columns_of, kind_of
+from idsvmr.tables.conversion import Data, columns_of
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.encoding.notes import notes_on
 from idsvmr.tables.encoding.scaling import Turnover
+from idsvmr.tables.roles import kind_shown
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
 
 _INPUTS_AT_ONCE = 2**24
+_OF_TARGETS = ("target_codes", "target_offset", "target_span", "is_robust")  # of an encoder
 _SPARE_LABELS = 100  # unused labels that a column may always keep, so that pruning is rare
 _SHOWN_APART = ("kernel", *Kernel._fields, "window", *RESOURCES)  # from the others, in reports
 
@@ -77,7 +79,9 @@ class TableState(NamedTuple):
         columns, blank = list(self.rows.columns), blank_inputs(self.rows)
         values = columns_of(data) if blank else {}
         for i in blank:  # no cell has shown their kind yet, so it is taken from the data
-            columns[i] = columns[i]._replace(kind=kind_of(values[find(columns[i].name, values)]))
+            columns[i] = columns[i]._replace(
+                kind=kind_shown(columns[i], values[find(columns[i].name, values)])
+            )
         return replace(Schema.of(self.rows), columns=tuple(columns)).rows(data, weights)
 
     def rows_to_predict(self, data: Data | TableRows) -> TableRows:
@@ -140,10 +144,11 @@ class TableState(NamedTuple):
         return None if np.array_equal(X, self.state.X[kept]) else X
 
     def _amendment(self, encoder: Encoder, old: TableRows, kept: Any, amended: bool) -> Amendment | None:
-        """The targets and weights that change: by the caller, or as a target starts or stops being a code."""
-        if not amended and encoder.target_codes == self.encoder.target_codes:
+        """The targets and weights that change: by the caller, or as a target's scale or its codes do."""
+        is_alike = (getattr(encoder, name) == getattr(self.encoder, name) for name in _OF_TARGETS)
+        if not amended and all(is_alike):
             return None
-        y, weights = old.y, encoder.weights(old)
+        y, weights = encoder.targets(old), encoder.weights(old)
         differs = (y != self.state.y[kept]) | (weights != self.state.weights[kept])
         return (
             Amendment(self.state.ids[kept][differs], y[differs], weights[differs]) if differs.any() else None

@@ -45,7 +45,7 @@ def test_the_reported_moves_are_those_of_the_rows(idsvmr, sales):
     moves = (before.set + "->" + after.set[:40])[before.set != after.set[:40]]
     assert change["moves"] == moves.value_counts().to_dict() != {}
     assert change["sets"] == after.set.value_counts().to_dict()
-    assert (after.theta[after.set == "E"].abs() == 6).all()
+    assert (after.theta[after.set == "E"].abs() == 1.5).all()
     assert (after.theta[after.set == "O"] == 0).all()
     assert after.day.tolist() == sales.day[:80].dt.strftime("%Y-%m-%d").tolist()
 
@@ -119,8 +119,7 @@ def test_scores_are_scikit_learns_and_the_defaults_are_useful(idsvmr, sales):
     wine = load_wine(as_frame=True).frame
     wine[::2].to_csv("train.csv", index=False)
     wine[1::2].to_csv("test.csv", index=False)
-    assert "--task classification" in idsvmr("fit", "train.csv", "-o", "m").out
-    idsvmr("fit", "train.csv", "-o", "m", "--task", "classification")
+    idsvmr("fit", "train.csv", "-o", "m")
     predicted = idsvmr("predict", "m", "test.csv").frame.prediction
     facts = idsvmr("evaluate", "m", "test.csv", "--json").json
     assert facts["accuracy"] == accuracy_score(wine.target[1::2], predicted) > 0.95
@@ -131,8 +130,10 @@ def test_scores_are_scikit_learns_and_the_defaults_are_useful(idsvmr, sales):
 def test_leave_one_out_scores_are_those_of_refits(idsvmr, sales):
     ranges = {"visits": (0, 50), "total": (0, 600)}
     frame = sales[list(ranges)][:25]
-    TableModel(ranges=ranges).fit(frame).save("m")
-    refits = [TableModel(ranges=ranges).fit(frame.drop(i)).predict(frame.loc[[i]])[0] for i in frame.index]
+    TableModel(ranges=ranges, gamma=2).fit(frame).save("m")
+    refits = [
+        TableModel(ranges=ranges, gamma=2).fit(frame.drop(i)).predict(frame.loc[[i]])[0] for i in frame.index
+    ]
     facts = idsvmr("evaluate", "m", "--loo", "--json").json
     assert facts["rmse"] == pytest.approx(root_mean_squared_error(frame.total, refits))
 
@@ -146,12 +147,12 @@ def test_columns_that_the_model_lacks_may_hold_anything(idsvmr, sales):
 
 
 def test_what_a_user_may_not_expect_is_said(idsvmr, sales):
-    assert "share of the target's range" in idsvmr("fit", "a.csv", "-o", "m", "--epsilon", 5).out
+    assert "covers every target" in idsvmr("fit", "a.csv", "-o", "m", "--epsilon", 5).out
     idsvmr("fit", "a.csv", "-o", "m", *ROLES)
     sales.loc[41, "region"], sales.loc[42, "total"] = "North", -9999
     sales[40:80].to_csv("b.csv", index=False)
-    wild, label = idsvmr("add", "m", "b.csv", "--json").json["notes"]
-    assert "-9999" in wild
+    code, label = idsvmr("add", "m", "b.csv", "--json").json["notes"]
+    assert "-9999" in code
     assert label == "New in column 'region': 'North'."
     sales[["total"]].to_csv("alone.csv", index=False)
     assert "No input column varies" in idsvmr("fit", "alone.csv", "-o", "m").out
@@ -206,8 +207,8 @@ def test_an_emptied_model_can_be_described_and_refilled(idsvmr, sales):
         ("fit a.csv -o .", 1, "not a model"),
         ("fit a.csv -o nowhere/m", 1, "no folder"),
         ("fit a.csv -o m --target price", 1, "no column 'price'"),
-        ("fit a.csv -o m -C 0", 1, "C must be"),
-        ("fit a.csv -o m -C nan", 1, "C must be"),
+        ("fit a.csv -o m -C 0", 1, "-C takes"),
+        ("fit a.csv -o m -C nan", 1, "-C takes"),
         ("fit a.csv -o m --window 0", 1, "--window takes none or a number"),
         ("fit a.csv -o m --gamma big", 1, "--gamma takes"),
         ("fit a.csv -o m --kernel sigmoid", 1, "semidefinite"),

@@ -25,6 +25,9 @@ print(learner.summary().facts["Settings"])
 """
 
 
+CLASS_WEIGHTS = "none, balanced or LABEL=X, with one number of 0 or more for each name"
+
+
 @pytest.fixture(autouse=True)
 def untidy(tmp_path):
     UNTIDY.assign(side=["a", "b"] * 20).iloc[:, [0, 3, 1, 2]].to_csv(tmp_path / "a.csv", index=False)
@@ -36,13 +39,16 @@ def untidy(tmp_path):
 def test_notes_name_flags(idsvmr, command):
     idsvmr("fit", "a.csv", "-o", "m")
     result = idsvmr(*command.split())
-    assert "; --ignore leaves it out." in result.out + result.err
+    assert "; --input name overrides this." in result.out + result.err
     assert "; --range overrides this." in result.out + result.err
 
 
 def test_so_do_the_notes_in_json(idsvmr):
     notes = idsvmr("fit", "a.csv", "-o", "m", "--json").json["notes"]
-    assert [note.split("; ")[-1] for note in notes] == ["--ignore leaves it out.", "--range overrides this."]
+    assert [note.split("; ")[-1] for note in notes[:2]] == [
+        "--input name overrides this.",
+        "--range overrides this.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -75,10 +81,10 @@ def test_a_newly_declared_setting_is_reported_where_it_applies(tmp_path, target,
     ("option", "message"),
     [
         ("--window=0", "--window takes none or a number of rows, 1 or more, not '0'"),
-        ("--class-weight=foo", "--class-weight takes none or balanced, not 'foo'"),
-        ("--class-weight=", "--class-weight takes none or balanced, not ''"),
+        ("--class-weight=foo", f"--class-weight takes {CLASS_WEIGHTS}, not 'foo'"),
+        ("--class-weight=", f"--class-weight takes {CLASS_WEIGHTS}, not ''"),
         ("--threads=0", "--threads takes none or a number of threads (-1 for all cores), not '0'"),
-        ("--gamma=-1", "--gamma takes root, auto, scale or a number, 0 or more, not '-1'"),
+        ("--gamma=-1", "--gamma takes typical, root, stepped, auto, scale or a number, 0 or more, not '-1'"),
     ],
 )
 def test_a_bad_setting_is_answered_with_what_can_be_typed(idsvmr, option, message):

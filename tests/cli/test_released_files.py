@@ -16,7 +16,14 @@ TUTORIAL = ROOT / "docs" / "tutorial"
 def test_a_table_model(idsvmr):
     path = shutil.copy(FORMAT_1 / "table.idsvmr", "table.svm")
     model, roles = load(path), {"key": "order", "keep": "customer", "ignore": "date"}
-    settings = {"ranges": {"km": (0, 40)}, "C": 20.0, "window": 200, "n_jobs": -1}
+    settings = {
+        "ranges": {"km": (0, 40)},
+        "C": 20.0,
+        "window": 200,
+        "n_jobs": -1,
+        "scale": "range",
+        "gamma": "root",
+    }
     assert model.settings == TableModel(target="minutes", task="regression", **roles, **settings).settings
     assert model.ids_.tolist() == EXPECTED["table"]["ids"]
     assert_allclose(model.predict(read_table(TUTORIAL / "march.csv")), EXPECTED["table"]["march"], rtol=1e-9)

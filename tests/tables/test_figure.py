@@ -31,7 +31,8 @@ def test_each_row_is_marked_by_its_set_in_the_tables_units(inputs, classes, tmp_
         if inputs < 3:
             np.testing.assert_allclose(drawn[:, 0], rows["$x0"])
         elif not classes:
-            np.testing.assert_allclose(drawn, np.c_[rows.y, model.predict(rows)])
+            np.testing.assert_allclose(drawn, np.c_[rows.y, model.loo_predict()[rows.index]])
+    assert ("leave-one-out" in figure.axes[0].get_ylabel()) == (inputs == 3)
     if inputs == 2:
         suffix = [".png", "", ".svg", ".pdf"][classes]
         plots.save(figure, tmp_path / f"f{suffix}")
@@ -39,7 +40,7 @@ def test_each_row_is_marked_by_its_set_in_the_tables_units(inputs, classes, tmp_
 
 
 def test_an_axis_of_two_labels_names_them():
-    model = TableModel().fit({"side": ["up", "down"] * 5, "x": range(10), "y": range(10)})
+    model = TableModel().fit({"side": ["up", "down"] * 5, "x": np.arange(10) / 2, "y": range(10)})
     axis = figure_of(model.table_state).axes[0].yaxis
     assert (axis.get_label_text(), [each.get_text() for each in axis.get_ticklabels()]) == (
         "side",
@@ -53,4 +54,6 @@ def test_support_rows_lie_on_the_edge_of_the_drawn_tube_over_dates():
     (axes,) = figure_of(model.table_state).axes
     x, y = marks(axes)[2].T
     np.testing.assert_allclose(x, dates.date2num(days[model.sets_ == "S"]))
-    np.testing.assert_allclose(abs(np.interp(x, *axes.lines[0].get_data()) - y), 20, atol=0.1)
+    np.testing.assert_allclose(
+        abs(np.interp(x, *axes.lines[0].get_data()) - y), model.state.settings.epsilon, atol=0.1
+    )

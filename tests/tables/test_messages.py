@@ -19,7 +19,7 @@ def test_an_errors_advice_can_be_followed():
 
 
 def test_the_notes_go_once_their_keywords_are_given():
-    identifier, wild = TableModel().fit(UNTIDY).notes_
-    assert identifier.endswith("; `ignore` leaves it out.")
-    assert wild.endswith("; `ranges` overrides this.")
-    assert TableModel(ignore="name", ranges={"x": (0, 1)}).fit(UNTIDY).notes_ == []
+    identifier, code = TableModel().fit(UNTIDY).notes_
+    assert identifier.endswith("; input='name' overrides this.")
+    assert code.endswith("; `ranges` overrides this.")
+    assert TableModel(input="name", ranges={"x": (0, 1)}).fit(UNTIDY).notes_ == []

@@ -26,7 +26,7 @@ def table(count, seed=0, task="regression"):
 
 
 def untidy(count, random, task):
-    """Rows that widen ranges, bring labels, lack cells and hold wild values."""
+    """Rows that widen ranges, bring labels, lack cells and hold codes for missing values."""
     frame = table(count, random.integers(10**6), task)
     frame.insert(0, "day", np.datetime64("2024-01-01") + random.integers(0, 400, count))
     changes = [("size", np.nan), ("size", -9999), ("noise", random.uniform(3, 6)), ("day", None), ("y", None)]
@@ -49,7 +49,7 @@ def test_it_agrees_with_libsvm_behind_scikit_learns_encoders(task):
     frame, probe = table(150, 0, task), table(40, 1, task)
     encoders = make_column_transformer((MinMaxScaler(), ["size", "noise"]), (OneHotEncoder(), ["colour"]))
     X, P = encoders.fit_transform(frame), encoders.transform(probe)
-    model = TableModel(C=2, epsilon=0.05, gamma=1.5).fit(frame)
+    model = TableModel(C=2, epsilon=0.05, gamma=1.5, scale="range").fit(frame)
     if task == "regression":
         low, span = frame.y.min(), np.ptp(frame.y)
         expected = low + span * SVR(C=2, epsilon=0.05, gamma=1.5, tol=1e-7).fit(
@@ -62,10 +62,13 @@ def test_it_agrees_with_libsvm_behind_scikit_learns_encoders(task):
 
 
 @TASKS
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(10))
 def test_after_any_calls_it_predicts_what_a_fresh_fit_would(task, seed):
     random = np.random.default_rng(seed)
-    settings = {"task": task, "window": [None, 40][seed % 2], "scale": seed != 2, "C": 3.0}
+    settings = {"task": task, "window": [None, 40][seed % 2], "C": 3.0}
+    settings |= {2: {"scale": False, "gamma": "root"}, 3: {"scale": "range"}, 4: {"scale": "standard"}}.get(
+        seed, {}
+    )
     model, probe = TableModel(**settings), untidy(30, random, task)
     held, next_id = probe[:0].assign(weight=1.0), 0  # the test's own account of the rows
     for call in ["add", *random.choice(["add", "add", "forget", "amend", "retune", "reload"], 24)]:
@@ -118,14 +121,16 @@ def test_a_trace_has_every_row_that_changed_set():
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
-@pytest.mark.parametrize(("column", "value"), [("size", -9999), ("y", -9999), ("y", 1e38)])
+@pytest.mark.parametrize(
+    ("column", "value"), [("size", -9999), ("y", -9999), ("y", 1e38), ("y", -1e7), ("size", 1e9)]
+)
 def test_one_wild_value_does_not_flatten_the_model(kernel, column, value):
     frame, probe = table(200), table(100, 1)
     spoiled = frame.copy()
     spoiled.loc[7, column] = value
     clean, model = (TableModel(kernel=kernel).fit(each) for each in (frame, spoiled))
     assert np.std(model.predict(probe) - probe.y) < 1.05 * np.std(clean.predict(probe) - probe.y)
-    assert column in model.notes_[0]
+    assert [column in note for note in model.notes_] == [True] * (value == -9999)
 
 
 @pytest.mark.parametrize(
@@ -305,7 +310,7 @@ def test_targets_passed_as_to_an_estimator_are_not_taken_for_weights(verb):
 
 def test_true_and_false_are_the_same_labels_however_a_program_spells_them():
     flags = np.arange(12) % 2 == 0
-    frame = pd.DataFrame({"flag": flags, "x": np.arange(12), "y": ~flags})
+    frame = pd.DataFrame({"flag": flags, "x": np.arange(12) / 2, "y": ~flags})
     excel = frame.assign(flag=np.where(flags, "TRUE", "FALSE"), y=np.where(flags, "FALSE", "TRUE"))
     model = TableModel().fit(excel[:6]).partial_fit(frame[6:])
     assert model.classes_.tolist() == ["FALSE", "TRUE"]
@@ -346,7 +351,8 @@ def test_a_key_of_dates_matches_the_same_days_in_a_file(unit):
 def test_class_weights_reach_labels_that_were_not_given_as_text():
     frame = table(40).assign(y=np.arange(40) % 3 == 0)
     weighted = pickle.loads(pickle.dumps(TableModel(class_weight={True: 5}).fit(frame)))
-    assert_same(weighted, TableModel().fit(frame, sample_weight=1 + 4 * frame.y), frame)
+    assert_same(weighted, TableModel().fit(frame).retune(class_weight={"True": 5}), frame)
+    assert weighted.state.formulation.weights.tolist() == (1 + 4 * frame.y).tolist()
 
 
 def test_a_kind_of_machine_that_tables_do_not_offer_is_refused(monkeypatch):

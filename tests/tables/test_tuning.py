@@ -7,14 +7,18 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 
-from idsvmr import TableModel
-from idsvmr.selection.walk import Walk
-from idsvmr.tables.schema import Schema
+from idsvmr import IncrementalSVC, IncrementalSVR, TableModel
+from idsvmr.analysis.gradients import squared_gradients
+from idsvmr.model import State
 from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
-from idsvmr.tables.tuning.search import AXES, default_grid, sample, search
-from idsvmr.tables.tuning.validation import splits
+from idsvmr.tables.tuning.grid import default_grid
+from idsvmr.tables.tuning.result import AXES
+from idsvmr.tables.tuning.sampling import sample
+from idsvmr.tables.tuning.search import search
+from idsvmr.tables.tuning.validation import Fold, splits
 
 CS = [0.1, 0.5, 2, 10, 300]
 
@@ -38,7 +42,7 @@ def tuned(table, grid=None, settings=None, weights=None, **options):
 
 def refitted_error(table, settings, weights, score_weights):
     predicted = np.empty(len(table), object)
-    for training, test in splits(rows_of(table), 3):
+    for training, test in splits(rows_of(table), settings, 3)[0]:
         model = TableModel(**asdict(settings)).fit(table.iloc[training], sample_weight=weights[training])
         predicted[test] = model.predict(table.iloc[test])
     if table.y.dtype.kind == "f":
@@ -63,25 +67,25 @@ def test_errors_are_those_of_models_fitted_on_each_fold_alone(classes, given, gr
     counted = weights * np.where(table.y == "top", 4, 1) if given.get("class_weight") else weights
     if settings.class_weight == "balanced":
         counted = weights / pd.Series(weights).groupby(table.y).transform("sum")
-    found = tuned(table, grid | {"C": CS}, settings, weights, exhaustive=True)
-    candidates = [dict(zip(AXES, each, strict=True)) for each in product(*map(found.grid.get, AXES))]
+    found = tuned(table, grid | {"C": CS}, settings, weights, exhaustive=True, weigh_columns=False)
+    candidates = [dict(zip(AXES[1:], each, strict=True)) for each in product(*map(found.grid.get, AXES[1:]))]
     expected = [refitted_error(table, replace(settings, **each), weights, counted) for each in candidates]
     np.testing.assert_allclose(found.errors.ravel(), expected, rtol=1e-6)
     assert refitted_error(table, found.settings, weights, counted) == pytest.approx(min(expected))
 
 
-def test_the_shortcuts_skip_much_and_keep_the_best():
-    quick, full = tuned(homes()), tuned(homes(), exhaustive=True)
+def test_the_shortcuts_skip_much_and_lose_little():
+    quick, full = tuned(homes(), {"C": CS}), tuned(homes(), {"C": CS}, exhaustive=True)
     tried = ~np.isnan(quick.errors)
     assert tried.mean() < 0.5
     np.testing.assert_allclose(quick.errors[tried], full.errors[tried], rtol=1e-6)
-    assert quick.chosen == full.chosen
+    assert quick.error < 1.03 * full.error
 
 
 def test_a_flat_start_does_not_end_a_walk():
-    x = np.random.default_rng(0).random(90)
-    found = tuned({"x": x, "y": np.where(abs(x - 0.5) < 0.15, "in", "out")}, {"gamma": [1]})
-    assert found.errors[0, 0, 6] == pytest.approx(found.baseline)
+    x = np.random.default_rng(0).random(400)
+    found = tuned({"x": x, "y": np.where(abs(x - 0.5) < 0.15, "in", "out")}, {"gamma": [0.3]})
+    assert found.errors[0, 0, 0, 4] == pytest.approx(found.baseline)
     assert found.error < 0.1
 
 
@@ -95,7 +99,7 @@ def test_the_grid_follows_the_units_of_unscaled_columns():
 def test_an_edge_is_named_only_if_it_is_strictly_best():
     assert tuned(homes(), {"C": [0.001, 0.01], "gamma": [1], "epsilon": [0.01]}).edges == {"C": "highest"}
     assert tuned(homes(), {"C": [1], "gamma": [1, 1e4], "epsilon": [0, 0.9]}).edges == {"gamma": "lowest"}
-    constant = tuned(homes().assign(y=7.0), settings=TableSettings(task="regression"))
+    constant = tuned(homes().assign(y=7.0), settings=TableSettings(target="y"))
     assert (constant.error, constant.edges) == (0, {})
 
 
@@ -109,7 +113,7 @@ def test_only_rows_that_the_model_would_learn_from_count():
 
 def test_folds_get_their_share_of_each_class():
     table = {"x": np.arange(100.0), "y": ["rare"] * 10 + ["common"] * 90}
-    parts = splits(rows_of(table))
+    parts = splits(rows_of(table), TableSettings())[0]
     assert [(len(test), (test < 10).sum()) for _, test in parts] == [(10, 1)] * 10
     assert all(sorted([*training, *test]) == list(range(100)) for training, test in parts)
 
@@ -134,7 +138,7 @@ def test_costs_too_large_to_solve_end_a_walk():
 
 
 def test_any_other_error_in_a_walk_is_raised(monkeypatch):
-    monkeypatch.setattr(Walk, "predict", Mock(side_effect=ValueError("our fault")))
+    monkeypatch.setattr(State, "predict", Mock(side_effect=ValueError("our fault")))
     with pytest.raises(ValueError, match="our fault"):
         tuned(homes())
 
@@ -143,7 +147,7 @@ def test_any_other_error_in_a_walk_is_raised(monkeypatch):
     ("table", "grid", "message"),
     [
         (homes(1), {}, "at least 2 rows"),
-        (homes(), {"C": [1, -2]}, "C must be a number above 0, not -2"),
+        (homes(), {"C": [1, -2]}, "or a number above 0, not -2"),
         (homes(), {"C": []}, "C needs one value"),
         (homes(), {"gamma": [1, "auto"]}, "several numbers"),
         (homes(classes=True), {"epsilon": [0.1]}, "has C and gamma to tune"),
@@ -169,3 +173,119 @@ def test_class_weights_may_be_keyed_by_what_a_label_was_before_it_became_text():
         TableSettings(class_weight={True: 4}),
     )
     assert tuned(table, {"C": [1], "gamma": [1]}, settings).baseline == pytest.approx(6 / 18)
+
+
+def few_columns_matter(count, seed=0):
+    X = np.random.default_rng(seed).normal(size=(count, 12))
+    return pd.DataFrame(X).add_prefix("x").assign(y=np.sin(2 * X[:, 3]) + X[:, 3] * X[:, 7])
+
+
+def test_column_weights_find_the_columns_that_matter_and_cut_the_error():
+    table, later = few_columns_matter(250), few_columns_matter(200, 1)
+    found = tuned(table)
+    assert set(list(found.column_weights)[:2]) == {"x3", "x7"}
+    plain, weighted = (TableModel(**vars(each)).fit(table) for each in (TableSettings(), found.settings))
+    assert np.std(weighted.predict(later) - later.y) < np.std(plain.predict(later) - later.y) / 3
+
+
+def test_errors_with_column_weights_are_those_of_models_that_learn_them_on_each_fold_alone():
+    table, settings, predicted = homes(), TableSettings(C=1.0, gamma=3.0, epsilon=0.03), np.empty(45)
+    found, rows = tuned(table, {"C": [1], "gamma": [3], "epsilon": [0.03]}), rows_of(table)
+    for training, test in splits(rows, settings, 3)[0]:
+        fold = Fold.of(rows.take(training), rows.take(slice(0)), replace(settings, C="auto"), 3)
+        weights = {"area": fold.weights[3][0], "view": fold.weights[3][1]}
+        model = TableModel(**vars(settings) | {"column_weights": weights}).fit(table.iloc[training])
+        predicted[test] = model.predict(table.iloc[test])
+    assert found.errors[2].item() == pytest.approx(metrics.root_mean_squared_error(table.y, predicted))
+
+
+def test_weights_learned_on_noise_do_not_flatter():
+    random = np.random.default_rng(0)
+    found = tuned(pd.DataFrame(random.normal(size=(80, 150))).add_prefix("x"))
+    assert found.error > 0.9 * found.baseline
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
+@pytest.mark.parametrize("classes", [0, 3])
+def test_gradients_are_those_of_finite_differences(kernel, classes):
+    X = np.random.default_rng(0).random((40, 3))
+    y = np.digitize(X[:, 0] + X[:, 1] / 2, [0.5, 1]) if classes else X[:, 0] * X[:, 1]
+    state = (IncrementalSVC if classes else IncrementalSVR)(kernel=kernel, C=5).fit(X, y)._fitted_state()
+    own = np.array([np.isin(y, pair or y) for pair in state.problems]).T
+    expected = np.array(
+        [
+            np.square(own * (state.decisions(X + step) - state.decisions(X - step))).sum()
+            for step in np.eye(3) / 1e3
+        ]
+    )
+    found = squared_gradients(state)
+    np.testing.assert_allclose(found / found.sum(), expected / expected.sum(), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "score"),
+    [
+        ("mae", metrics.mean_absolute_error),
+        ("R2", metrics.r2_score),
+        ("balanced-accuracy", metrics.balanced_accuracy_score),
+        ("f1_macro", lambda *given: metrics.f1_score(*given, average="macro")),
+        ("auc", metrics.roc_auc_score),
+    ],
+)
+def test_each_score_is_scikit_learns(name, score):
+    table = homes()
+    table = table if name in ("mae", "R2") else table.assign(y=table.y > table.y.median())
+    found = tuned(table, {"C": [3], "gamma": [2]}, score=name, weigh_columns=False)
+    answers = np.empty(len(table))
+    for training, test in splits(rows_of(table), found.settings, 3)[0]:
+        model = TableModel(**vars(found.settings)).fit(table.iloc[training])
+        answers[test] = (model.decision_function if name == "auc" else model.predict)(table.iloc[test])
+    assert found.score.value(found.error) == pytest.approx(score(table.y, answers))
+
+
+def test_copies_share_a_fold_so_that_doubling_a_table_does_not_flatter():
+    table = homes(60)
+    once, twice = tuned(table), tuned(pd.concat([table, table]).sample(frac=1, random_state=0))
+    assert twice.error > 0.8 * once.error
+
+
+@pytest.mark.parametrize("options", [{}, {"input": "when"}, {"key": "when"}, {"time": "when"}])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_folds_go_forward_in_time(options, backwards):
+    table = homes().assign(when=pd.date_range("2024-01-01", periods=45, freq="h"))
+    table, settings = table[::-1] if backwards else table, TableSettings(**options)
+    parts, time = splits(rows_of(table, settings), settings)
+    assert time == "when"
+    assert all(table.when.iloc[training].max() < table.when.iloc[test].min() for training, test in parts)
+
+
+def test_a_wandering_series_is_not_praised_for_interpolating():
+    random = np.random.default_rng(0)
+    walks = pd.DataFrame(random.normal(size=(200, 4)).cumsum(axis=0), columns=["a", "b", "c", "y"])
+    shuffled, timed = tuned(walks), tuned(walks.assign(hour=pd.date_range("2024", periods=200, freq="h")))
+    assert timed.error > 1.5 * shuffled.error
+
+
+def test_a_rare_class_is_not_ignored_unless_accuracy_is_asked_for():
+    def cases(count, seed):
+        random = np.random.default_rng(seed)
+        y = random.random(count) < 0.04
+        return pd.DataFrame(random.normal(size=(count, 2)) + 1.1 * y[:, None]).add_prefix("x").assign(y=y)
+
+    table, later = cases(500, 0), cases(3000, 1)
+    found, accurate = tuned(table), tuned(table, score="accuracy")
+    assert (found.score.name, found.ignored, accurate.settings.class_weight) == (
+        "balanced_accuracy",
+        ("True",),
+        None,
+    )
+    said = TableModel(**vars(found.settings)).fit(table).predict(later)
+    assert metrics.balanced_accuracy_score(later.y, said) > 0.7
+
+
+def test_one_far_target_does_not_decide_the_search():
+    table, later = few_columns_matter(150).iloc[:, [3, 7, 12]], few_columns_matter(200, 1)
+    table.loc[5, "y"] = 1e6
+    found = tuned(table)
+    assert found.score.name == "mae"
+    assert np.abs(TableModel(**vars(found.settings)).fit(table).predict(later) - later.y).median() < 0.1

@@ -12,7 +12,7 @@ import idsvmr
 from idsvmr.base import Setting, declarations, label_text, named_numbers
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.terminal import busy
-from idsvmr.tables.settings import Scale, TableSettings, Task
+from idsvmr.tables.settings import ScaleName, TableSettings, Task
 
 if TYPE_CHECKING:
     from idsvmr.io.table import Kinds, Table
@@ -95,7 +95,7 @@ class SettingOptions(_Declared):
     """The settings that a fitted model can change: an option for each that is declared, and the scaling."""
 
     scale: Annotated[
-        Scale | None,
+        ScaleName | None,
         _setting(
             "robust|range|standard", "How to scale numbers. A new model has robust, which tames long tails."
         ),

@@ -28,6 +28,7 @@ from idsvmr.tables.settings import TYPICAL_GAMMA, TableSettings, Task
 MAX_INPUT_CELLS = 50_000_000
 MAX_CLASS_NAME = 500  # characters; every row's label takes the room of the longest
 _ROBUST_HEIGHT = 1 / 6  # of a label's input: one deviation of a scaled number
+_FAR, _REACH = 10, 1e5  # in spans of the target
 
 
 class InputScale(NamedTuple):
@@ -113,10 +114,31 @@ class Encoder:
             return rows.weights
         return np.where(np.isin(rows.cells[-1], self.target_codes), 0.0, rows.weights)
 
+    def targets(self, rows: TableRows) -> NDArray[Any]:
+        """A target such as 1e38 would coarsen the solver's tolerance, so it is brought in to a limit.
+
+        That changes nothing else: a row beyond the tube pulls as hard however far it lies.
+        """
+        return rows.y if self.classifies or not self.is_robust else rows.y.clip(*self.target_limits(_REACH))
+
+    def target_limits(self, spans: float) -> tuple[float, float]:
+        """So many spans on either side of the target's usual values."""
+        return self.target_offset - spans * self.target_span, self.target_offset + (
+            spans + 1
+        ) * self.target_span
+
+    def far_targets(self, rows: TableRows) -> Floats:
+        """The real targets that lie so far out that they alone would decide a squared error."""
+        if self.classifies or not self.is_robust:
+            return np.empty(0)
+        (low, high), y = self.target_limits(_FAR), rows.y[self.weights(rows) > 0]
+        return y[(y < low) | (y > high)]
+
     def batch(self, rows: TableRows, scale_targets: bool = False) -> Batch:
         """Rows for the solver. `scale_targets` must be as for `solver_settings`."""
-        scaled = scale_targets and not self.classifies
-        y = (rows.y - self.target_offset) / self.target_span if scaled else rows.y
+        y = self.targets(rows)
+        if scale_targets and not self.classifies:
+            y = (y - self.target_offset) / self.target_span
         return Batch(self.inputs(rows), y, self.weights(rows))
 
     def solver_settings(self, settings: TableSettings, scale_targets: bool = False) -> Settings:

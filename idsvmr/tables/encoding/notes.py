@@ -50,13 +50,18 @@ def _labels_note(column: Column, labelling: Labelling) -> str:
 
 
 def doubts_on(encoder: Encoder, rows: TableRows, task_was_given: bool) -> list[str]:
-    """On numbers that are learned from as quantities, and may be none."""
+    """On numbers that are learned from as quantities, and may be codes or slips."""
     doubts: list[str] = []
     for i in encoder.numbers.places.tolist():
         others = np.abs(rows.cells[i][rows.cells[i] != 999])
         if len(others) < len(rows) and 5 * np.fmax.reduce(others, initial=np.nan) < 999:
             finding = f"Column {shown(rows.columns[i].name)}: 999 is learned as a real value"
             doubts.append(Message(finding, "; if it means missing, pass ", Option("missing", 999), "."))
+    if len(far := encoder.far_targets(rows)):
+        example = number_text(far[np.abs(far).argmax()])
+        doubts.append(
+            f"The target is far from the rest in {counted(len(far), 'row')}, such as {example}: is that real?"
+        )
     if not (rows.classifies or task_was_given) and are_few_codes(rows.y):
         finding = f"If the few values of {shown(rows.columns[-1].name)} stand for classes, use "
         doubts.append(Message(finding, Option("task", "classification"), "."))
@@ -70,7 +75,7 @@ def blanks_in(encoder: Encoder, rows: TableRows) -> list[str]:
     if not blanks:
         return []
     named = [f"{count:,} in {shown(name)}" for name, count in list(blanks.items())[:_MOST_NAMED]]
-    listed = ", ".join(named) + ", ..." * (len(blanks) > _MOST_NAMED)
+    listed = ", ".join(named) + " and others" * (len(blanks) > _MOST_NAMED)
     return [f"Filled in {counted(sum(blanks.values()), 'blank cell')} with a typical value: {listed}."]
 
 

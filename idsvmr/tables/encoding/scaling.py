@@ -26,6 +26,7 @@ from idsvmr.tables.settings import TableSettings
 # deviations. The target's takes in more of the tails, since C must be large enough to reach them.
 _INPUT_QUANTILE, _INPUT_SPAN = 0.65, 6
 _TARGET_QUANTILE, _TARGET_SPAN = 0.95, 3
+_OUTLYING = 1.0  # a tamed value counts in the variance as no further out, or one slip would decide gamma
 _CANCELLED = 1e-3  # a running sum that has shrunk to this share of itself has lost digits
 
 
@@ -104,7 +105,7 @@ class Scaling(NamedTuple):
         return self.scales.apply(self.codes.blank_held(cells[self.places]))
 
     def variances(self, count: float) -> Floats:
-        """Of the scaled columns, over the ``count`` rows held."""
+        """Of the scaled columns, with far values drawn in, over the ``count`` rows held."""
         means, squares = self.sums / count
         return np.maximum(squares - means**2, 0.0)
 
@@ -166,5 +167,6 @@ def _scales(
 def _sums(scales: Scales, values: Floats, counts: Floats) -> Floats:
     scaled = scales.apply(np.column_stack((scales.fills, values)))
     shifted = scaled[:, 1:] - scaled[:, :1]
+    shifted[scales.is_tamed] = shifted[scales.is_tamed].clip(-_OUTLYING, _OUTLYING)
     with np.errstate(over="ignore"):
         return np.array([shifted @ counts, np.square(shifted) @ counts])

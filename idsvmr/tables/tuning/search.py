@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 
 from idsvmr.base import Floats, Option, Progress, rounded
 from idsvmr.io.table import TableError
-from idsvmr.selection.engine import Curve
+from idsvmr.selection.engine import ErrorCurve
 from idsvmr.selection.metrics import ignored_classes
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
@@ -49,15 +49,16 @@ def search(
     """Cross-validate `default_grid`, with the values in `grid` in place of its own.
 
     With `weigh_columns`, column weights are learned in place of any in `settings`. The `score` is by default
-    the RMSE, or accuracy unless that would ignore a rare class. Of a larger table, a `sample` of `most_rows`
-    is used. `n_jobs` workers join in after `patience` seconds; the result does not depend on them.
+    the RMSE unless a few far targets would decide that, or accuracy unless that would ignore a rare class.
+    Of a larger table, a `sample` of `most_rows` is used.
+    `n_jobs` workers join in after `patience` seconds; the result does not depend on them.
 
     >>> from idsvmr.tables.roles import schema_of
     >>> x = np.linspace(0, 10, 40)
     >>> wave, settings = {"x": x, "y": np.sin(x)}, TableSettings()
-    >>> found = search(schema_of(wave, settings).rows(wave), settings, {"gamma": [0.1, 1, 10]})
+    >>> found = search(schema_of(wave, settings).rows(wave), settings, {"gamma": [0.3, 3, 30]})
     >>> found.settings.gamma, found.edges["gamma"], found.error < found.baseline / 10
-    (10, 'highest', True)
+    (30, 'highest', True)
     """
     weigh_columns &= bool(settings.scale)
     settings = replace(settings, column_weights={}) if weigh_columns else settings
@@ -94,8 +95,11 @@ def _or_balanced(found: Search, job: "_Job", may_change_score: bool) -> Search:
 
 
 def _score(name: str | None, rows: TableRows, settings: TableSettings) -> Score:
-    usual = "balanced_accuracy" if settings.class_weight == "balanced" else "accuracy"
-    score = score_named(name or (usual if rows.classifies else "rmse"), rows.task)
+    if rows.classifies:
+        usual = "balanced_accuracy" if settings.class_weight == "balanced" else "accuracy"
+    else:
+        usual = "mae" if len(Encoder.fit(rows, TableSettings()).far_targets(rows)) else "rmse"
+    score = score_named(name or usual, rows.task)
     if score.name == "auc" and (classes := len(np.unique(rows.y))) != 2:
         cause = f" needs two classes, not {classes}; try "
         raise TableError(Option("score", "auc"), cause, Option("score", "balanced_accuracy"))
@@ -172,9 +176,9 @@ class _Job:
 
     def _walk(
         self, folds: list[Fold], settings: TableSettings, score: Score, grid: Grid
-    ) -> tuple[Floats, dict[Place, Curve]]:
+    ) -> tuple[Floats, dict[Place, ErrorCurve]]:
         """Try each number of rounds in the middle of the grid. Then go downhill in gamma, and in epsilon."""
-        errors, curves = np.full([len(grid[name]) for name in AXES], np.nan), dict[Place, Curve]()
+        errors, curves = np.full([len(grid[name]) for name in AXES], np.nan), dict[Place, ErrorCurve]()
 
         def fill(places: Iterable[Place]) -> bool:
             wanted = [place for place in places if place not in curves]

@@ -10,7 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from idsvmr.base import Floats
 from idsvmr.model import Batch, unsolved
-from idsvmr.selection.engine import Curve, FoldTask, Split, error_curve, forward_splits, stratified_splits
+from idsvmr.selection.engine import (
+    ErrorCurve,
+    FoldTask,
+    Split,
+    error_curve,
+    forward_splits,
+    stratified_splits,
+)
 from idsvmr.selection.metrics import METRICS, naive_guess
 from idsvmr.tables.copies import originals
 from idsvmr.tables.encoding.encoder import Encoder
@@ -21,6 +28,9 @@ from idsvmr.tables.timing import time_column
 from idsvmr.tables.tuning.relevance import weights_by_round
 
 Poll = Callable[[], None] | None  # is called often, and may raise to cancel
+
+_FEW_ROWS = 200
+_RISEN, _GAINED = 1.05, 0.998  # of the lowest error so far
 
 
 def splits(
@@ -39,6 +49,7 @@ class Fold:
     training: Batch
     test: Batch
     weights: list[Floats]  #: of the inputs, after 0, 1, 2... rounds
+    guess: Any  #: the training rows' mean, or their commonest class
 
     @classmethod
     @threadpool_limits.wrap(1)
@@ -46,14 +57,12 @@ class Fold:
         cls, training: TableRows, test: TableRows, settings: TableSettings, rounds: int, poll: Poll = None
     ) -> "Fold":
         encoder = Encoder.fit(training, settings)
-        batch, tested = (
-            encoder.batch(training),
-            Batch(encoder.inputs(encoder.cleaned(test)), test.y, test.weights),
-        )
+        batch = encoder.batch(training)
+        scored = Batch(encoder.inputs(encoder.cleaned(test)), test.y, test.weights)
         solver = encoder.solver_settings(replace(settings, window=None, n_jobs=1))
-        return cls(
-            encoder, batch, tested, list(islice(weights_by_round(encoder, batch, solver, poll), rounds + 1))
-        )
+        weights = list(islice(weights_by_round(encoder, batch, solver, poll), rounds + 1))
+        guess = naive_guess(training.y, score_weights(training, settings), training.classifies)
+        return cls(encoder, batch, scored, weights, guess)
 
     def task(self, settings: TableSettings, rounds: int, Cs: list[float]) -> tuple[FoldTask, Batch]:
         training, test = (
@@ -71,11 +80,22 @@ def curve(
     score: Score,
     stop_early: bool,
     poll: Poll = None,
-) -> Curve:
-    """The error along C. A walk that may stop early goes at least as far as the default C."""
-    tasks = [fold.task(settings, rounds, Cs) for fold in folds]
-    least = int(np.searchsorted(Cs, AUTO_C[score.task])) if stop_early else len(Cs)
-    return error_curve(tasks, METRICS[score.scoring], float(not score.is_error), least, poll)
+) -> ErrorCurve:
+    """The error along C. Only a walk on many rows takes long enough to be worth stopping early."""
+    tasks, naive = [fold.task(settings, rounds, Cs) for fold in folds], baseline(folds, score)
+    may_stop = stop_early and len(folds[-1].training.y) > _FEW_ROWS
+
+    def is_done(errors: Floats) -> bool:
+        return may_stop and Cs[len(errors) - 1] >= AUTO_C[score.task] and _has_stopped_gaining(errors, naive)
+
+    return error_curve(tasks, METRICS[score.scoring], float(not score.is_error), is_done, poll)
+
+
+def _has_stopped_gaining(errors: Floats, naive: float) -> bool:
+    """The error has risen, or has not fallen for two steps. A model that has learned nothing yet goes on."""
+    has_learned, has_risen = _RISEN * errors.min() < naive, errors[-1] > _RISEN * errors.min()
+    is_level = len(errors) > 2 and errors[-2:].min() > _GAINED * errors[:-2].min()
+    return bool(has_risen or (has_learned and is_level))
 
 
 def tested(folds: list[Fold]) -> tuple[Any, Floats]:
@@ -84,13 +104,10 @@ def tested(folds: list[Fold]) -> tuple[Any, Floats]:
 
 
 def baseline(folds: list[Fold], score: Score) -> float:
-    """The error of always guessing the training rows' mean, or their commonest class."""
+    """The error of each fold's naive guess."""
     if score.name == "auc":
         return 0.5
-    guesses = [
-        np.full(len(test.y), naive_guess(rows.y, rows.row_weights, score.task == "classification"))
-        for rows, test in ((fold.training, fold.test) for fold in folds)
-    ]
+    guesses = [np.full(len(fold.test.y), fold.guess) for fold in folds]
     y, weights = tested(folds)
     return float(not score.is_error) - float(METRICS[score.scoring](y, np.hstack(guesses)[None], weights)[0])
 
