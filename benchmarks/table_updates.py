@@ -2,8 +2,8 @@
 
 Run: python -m benchmarks.table_updates FOLDER
 
-Each table is shuffled, and streamed through a full window a row at a time. The mean includes the updates in which
-a scale takes a step. With "trend", the table gains a column that rises with every row.
+Each table is shuffled, and streamed through a full window a row at a time. The mean includes the updates
+in which a scale takes a step. With "trend", the table gains a column that rises with every row.
 """
 
 import argparse
@@ -27,13 +27,13 @@ def timed(frame: pd.DataFrame, window: int) -> dict[str, float]:
     estimator = kind(**first.state.settings.parameters).fit(first.state.X, first.state.y)
     ours, own, steps = 0.0, 0.0, 0
     for i in range(UPDATES):
-        row, kernel, encoder = rows.take([i]), model.state.kernel, model.encoder
+        row, before = rows.take([i]), model.state
         start = perf_counter()
         model.partial_fit(row)
         middle = perf_counter()
         estimator.partial_fit(X[i : i + 1], row.y)
         ours, own = ours + middle - start, own + perf_counter() - middle
-        steps += kernel != model.state.kernel or not model.encoder.encodes_like(encoder)
+        steps += before.kernel != model.state.kernel or not np.array_equal(before.X[1:], model.state.X[:-1])
     return {
         "table ms": 1e3 * ours / UPDATES,
         "estimator ms": 1e3 * own / UPDATES,

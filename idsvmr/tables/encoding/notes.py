@@ -20,7 +20,7 @@ def notes_on(encoder: Encoder) -> list[str]:
     """On the columns, labels and values that are not learned from."""
     notes: list[str] = [
         Message(
-            f"Column {shown(name)} {_SET_ASIDE[role]}, and is stored but not learned from; ",
+            f"Column {shown(name)} {_SET_ASIDE[role]}, and is not learned from; ",
             Option("input", name),
             " overrides this.",
         )
@@ -45,7 +45,7 @@ def _labels_note(column: Column, labelling: Labelling) -> str:
     if labelling.labels:
         finding = f"{name}: only the {len(labelling.labels):,} labels that recur are learned from"
     else:
-        finding = f"{name} looks like an identifier or free text, and is stored but not learned from"
+        finding = f"{name} looks like an identifier or free text, and is not learned from"
     return Message(finding, "; ", Option("input", column.name), " overrides this.")
 
 

@@ -6,7 +6,8 @@
     standard    the mean                 the deviation      u
 
 So an ordinary column runs from about 0 to 1 under robust scaling too, and a long tail is drawn in. See
-`steps` for the centre and the spread. Under any scaling a missing cell takes the centre, a typical value.
+`steps` for the spread and the typical value, which a missing cell takes under any scaling. The centre is that
+value, rounded again to a multiple of two spreads: each move of it changes every kernel value.
 """
 
 from typing import NamedTuple
@@ -26,7 +27,7 @@ from idsvmr.tables.settings import TableSettings
 # deviations. The target's takes in more of the tails, since C must be large enough to reach them.
 _INPUT_QUANTILE, _INPUT_SPAN = 0.65, 6
 _TARGET_QUANTILE, _TARGET_SPAN = 0.95, 3
-_OUTLYING = 1.0  # a tamed value counts in the variance as no further out, or one slip would decide gamma
+_OUTLYING = 1.5  # a tamed value counts in the variance as no further out, or one slip would decide gamma
 _CANCELLED = 1e-3  # a running sum that has shrunk to this share of itself has lost digits
 
 
@@ -137,7 +138,7 @@ def _renew(
         for array, value in zip(steps, found, strict=True):
             array[i] = value
     if not varies.all():
-        steps.centre[~varies] = np.nan_to_num(codes.lows[~varies])
+        steps.typical[~varies] = np.nan_to_num(codes.lows[~varies])
         steps.spread[~varies] = steps.allowance[~varies] = steps.median_cost[~varies] = 0.0
 
 
@@ -152,7 +153,9 @@ def _scales(
 ) -> Scales:
     is_robust, is_fixed, is_raw = methods == "robust", methods == "fixed", methods == "none"
     robust_spans = steps.spread * np.where(is_target, _TARGET_SPAN, _INPUT_SPAN)
-    offsets = np.where(is_robust, steps.centre - robust_spans / 2, np.where(is_fixed, ranges[0], codes.lows))
+    is_robust &= steps.spread > 0
+    coarse = np.where(is_robust, 2 * steps.spread, 1.0)
+    offsets = np.where(is_robust, np.round(steps.typical / coarse) * coarse - robust_spans / 2, np.where(is_fixed, ranges[0], codes.lows))
     spans = np.where(is_robust, robust_spans, np.where(is_fixed, ranges[1], codes.highs) - offsets)
     for i in np.flatnonzero((methods == "standard") & (spans > 0)).tolist():
         known = ~np.isnan(values[i])
@@ -160,7 +163,7 @@ def _scales(
         spans[i] = np.average((values[i, known] - offsets[i]) ** 2, weights=counts[known]) ** 0.5
     is_empty, is_flat = np.isnan(codes.lows), ~(spans > 0)
     offsets[is_raw | np.isnan(offsets)], spans[is_raw | is_flat] = 0.0, 1.0
-    fills = np.where(is_empty & is_fixed, offsets + spans / 2, steps.centre)
+    fills = np.where(is_empty & is_fixed, offsets + spans / 2, steps.typical)
     return Scales(offsets, spans, is_robust & ~is_target, fills, np.where(is_raw, is_empty, is_flat))
 
 

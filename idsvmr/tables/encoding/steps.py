@@ -1,7 +1,7 @@
-"""A column's centre and spread: robust to long tails, and rounded so that they seldom change.
+"""A column's typical value and spread: robust to long tails, and rounded so that they seldom change.
 
 The *spread* is a quantile of the values' distances from their median, leaving out distances of 0, rounded
-to a power of 2. The *centre* is the median, rounded to a multiple of half the spread.
+to a power of 2. The *typical value* is the median, rounded to a multiple of half the spread.
 
 Both depend on the values held and on nothing else. But sorting a column for every new row would be slow, so
 each comes with an *allowance*: how many rows can come and go before either might change.
@@ -20,7 +20,7 @@ _NO_ROW = 0.5  # an allowance that no row fits in, since each counts as 1 or mor
 class Steps(NamedTuple):
     """Of one column, or as arrays of several."""
 
-    centre: Floats
+    typical: Floats
     spread: Floats  #: 0 if the values do not vary
     allowance: Floats
     median: Floats  #: when the allowance was set
@@ -52,7 +52,7 @@ def steps_of(values: Floats, counts: Floats, quantile: float) -> tuple[float, ..
 
     spread = float(power_of_two(distances.at(spread_rank(tied))))
     step = spread / 2 or spread
-    centre = round(median / step) * step
+    typical = round(median / step) * step
 
     # After k rows come or go, the median's rank among the present rows has moved by k / 2 at most, and the
     # spread's by k. If the median's value has moved, so have the distances, and the number that are 0.
@@ -62,10 +62,10 @@ def steps_of(values: Floats, counts: Floats, quantile: float) -> tuple[float, ..
     least = distances.at(spread_rank(tied * (shifts == 0)) - moves) - shifts
     most = distances.at(spread_rank(ranked.between(lows, highs)) + moves) + shifts
     holds = (least > spread / 2**0.5) & (most < spread * 2**0.5)
-    holds &= np.maximum(centre - lows, highs - centre) < step / 2
+    holds &= np.maximum(typical - lows, highs - typical) < step / 2
     allowance = moves[holds].max(initial=_NO_ROW)
     # In a column that is mostly one value, the rows with that value take no part in the spread.
-    return centre, spread, allowance, median, allowance / moves[-1] if shifts[-1] == 0 else 1.0
+    return typical, spread, allowance, median, allowance / moves[-1] if shifts[-1] == 0 else 1.0
 
 
 def power_of_two(value: float | Floats, rungs: int = 1) -> Floats:
