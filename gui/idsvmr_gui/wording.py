@@ -15,6 +15,8 @@ def in_window_terms(said: str | BaseException, spell: Spelling) -> str:
     named: list[Option] = []
 
     def name(option: Option) -> str:
+        if option.name == "input":  # one note may follow another, so each says in brief where to go
+            return f"ticking “{option.value}” in File ▸ Open" if option.value else "a tick in File ▸ Open"
         named.append(option)
         if field := FIELDS.get(option.name):
             return f"the {field} field" if option.value is None else f"“{option.value}” in the {field} field"

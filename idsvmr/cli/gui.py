@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from idsvmr.base import declarations
+from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_output
 from idsvmr.cli.common.flags import spelled
 from idsvmr.cli.common.options import Fitting, Reading
@@ -80,7 +81,9 @@ def _opener(
             raise ValueError(f"there is no lesson {lesson!r}; choose {_LESSONS}")
         return lambda _: lesson_named(lesson)
     if data and (str(data) == "-" or not storage.is_model(data)):
-        return opening.from_table(data.name, reading.read(data, fitting.kinds()), fitting.settings(), stream)
+        table = opening.EncodedTable.of(reading.read(data, fitting.kinds()), fitting.settings(), stream)
+        say(*table.notes, *reports.hints_on(table.unsolved, given, fitting.task is not None))
+        return partial(table.scene, data.name)
     if stream or reading.given() or given.keys() - declarations(Settings).keys():
-        raise ValueError("--stream and the options about columns apply only when DATA is a table")
+        raise ValueError("--stream and the options about columns and scaling apply only when DATA is a table")
     return partial(opening.retuned, data, given)

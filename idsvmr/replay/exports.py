@@ -11,11 +11,13 @@ from idsvmr import storage
 from idsvmr.analysis.tracing import Event
 from idsvmr.base import plots, spreadsheet_text
 from idsvmr.replay.frames import CANDIDATE, LETTERS, SceneFrame
-from idsvmr.replay.projections import Extent, Shapes, projection_for
+from idsvmr.replay.projections import Extent, Projection, Shapes, projection_for
 from idsvmr.replay.scene import Scene
 from idsvmr.replay.script import SCRIPT_START, script_of
 from idsvmr.replay.text import readout
+from idsvmr.replay.ticks import ticks_of
 
+_MOST_TICKS, _MOST_DATES_ACROSS = 10, 6
 _ENTRY_FIELDS = "edit", "title", "classes"
 _BYTE_ORDER_MARK = "\ufeff"  # tells a spreadsheet that the text is UTF-8
 _EVENT_FIELDS = [name for name in Event._fields if name not in ("call", "pair")]
@@ -63,11 +65,19 @@ def _write_figure(path: Path, scene: Scene, frame: SceneFrame, extent: Extent | 
     axes.scatter(x[candidates], y[candidates], marker="s", c=plots.INK, zorder=3)
     key = "   ■ candidate" if candidates.any() else ""
     plots.legend(axes, letters, () if codes is None else columns.label_names[: codes.max(initial=-1) + 1])
-    if projection.y_ticks:
-        axes.set_yticks(range(len(projection.y_ticks)), [plots.plain(name) for name in projection.y_ticks])
+    _set_ticks(axes, projection, extent)
     axes.set(xlim=extent[:2], ylim=extent[2:], title=readout(frame) + key)
     axes.set(xlabel=plots.plain(projection.x_title), ylabel=plots.plain(projection.y_title))
     plots.save(cast("plots.Figure", axes.figure), path)
+
+
+def _set_ticks(axes: "plots.Axes", projection: Projection, extent: Extent) -> None:
+    is_dated = projection.across and projection.across.is_date
+    across = ticks_of(projection.across, *extent[:2], _MOST_DATES_ACROSS if is_dated else _MOST_TICKS)
+    up = list(enumerate(projection.y_ticks)) or ticks_of(projection.up, *extent[2:], _MOST_TICKS)
+    for side, ticks in ((axes.xaxis, across), (axes.yaxis, up)):
+        if ticks is not None:
+            side.set_ticks([place for place, _ in ticks], [plots.plain(text) for _, text in ticks])
 
 
 def _draw_shapes(axes: "plots.Axes", scene: Scene, shapes: Shapes, extent: Extent) -> None:

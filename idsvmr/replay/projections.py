@@ -1,4 +1,4 @@
-"""Ways to flatten a frame into points and lines, in the units of the user's file, and back into edits."""
+"""Ways to flatten a frame into points and lines, at their places on a plot, and back into edits."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from contourpy import contour_generator
 from numpy.typing import NDArray
 
 from idsvmr.base import Floats, Ints
-from idsvmr.replay.columns import Columns
+from idsvmr.replay.columns import Axis, Columns
 from idsvmr.replay.fields import Field, GridValues
 from idsvmr.replay.frames import SceneFrame
 
@@ -50,6 +50,8 @@ class Projection(ABC):
     y_title: str
     home: Extent  # what is in view at first
     y_ticks: tuple[str, ...] = ()  # names for 0, 1, 2...
+    across: Axis | None = None  # the input along each side, if any, whose values the ticks must show
+    up: Axis | None = None
     to_scale = False  # whether a unit is as long across as it is up
     shows_inputs = True  # so that a place on the canvas is a row, and a model can be drawn without rows
 
@@ -76,7 +78,7 @@ class Projection(ABC):
         """A grid with this (start, end, count) along each input, and g on it."""
         grid = [np.linspace(*span) for span in spans]
         if self._field is None or self._field[0] != spans:
-            axes = (axis.scaled(each) for axis, each in zip(self.columns.inputs, grid, strict=True))
+            axes = (axis.unplaced(each) for axis, each in zip(self.columns.inputs, grid, strict=True))
             self._field = spans, Field(*axes)
         return grid, self._field[1].values(frame)
 
@@ -94,10 +96,11 @@ class Curve(Projection):
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
         self.x_title, self.y_title = columns.inputs[0].name, columns.target.name
+        self.across = columns.inputs[0]
         self.home = Extent(*columns.inputs[0].padded(0.03), *columns.target.padded())
 
     def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
-        return self.columns.inputs[0].shown(frame.X.ravel()), self.columns.target.shown(frame.y)
+        return self.columns.inputs[0].placed(frame.X.ravel()), self.columns.target.shown(frame.y)
 
     def shapes(self, frame: SceneFrame, extent: Extent) -> Shapes:
         if not frame.machines:
@@ -106,26 +109,26 @@ class Curve(Projection):
         return _tube(x, self.columns.target.shown(values[None]), frame.epsilon * self.columns.target.scale)
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
-        return np.array([self.columns.inputs[0].scaled(x)]), self.columns.target.scaled(y)
+        return np.array([self.columns.inputs[0].unplaced(x)]), self.columns.target.scaled(y)
 
 
 class _Plane(Projection):
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
-        first, second = columns.inputs
+        self.across, self.up = first, second = columns.inputs
         self.x_title, self.y_title = first.name, second.name
         self.home = Extent(*first.padded(0.03), *second.padded())
         # Equal scales keep distances true, so they are used unless the plot would be too narrow or flat.
-        self.to_scale = first.scale == second.scale and 0.5 <= first.span / second.span <= 3
+        self.to_scale = first.unit == second.unit and 0.5 <= first.span / second.span <= 3
 
     def points(self, frame: SceneFrame) -> tuple[Floats, Floats]:
         first, second = self.columns.inputs
         X = frame.X.reshape(-1, 2)
-        return first.shown(X[:, 0]), second.shown(X[:, 1])
+        return first.placed(X[:, 0]), second.placed(X[:, 1])
 
     def row_at(self, x: float, y: float, like: tuple[Floats, Any]) -> tuple[Floats, Any]:
         first, second = self.columns.inputs
-        return np.array([first.scaled(x), second.scaled(y)]), like[1]
+        return np.array([first.unplaced(x), second.unplaced(y)]), like[1]
 
     def _surface(self, frame: SceneFrame, extent: Extent) -> tuple[list[Floats], GridValues]:
         side = max(24, int((_SURFACE_CELLS / max(1, len(frame.machines) / 3)) ** 0.5))

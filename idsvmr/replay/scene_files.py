@@ -1,6 +1,6 @@
 """Scene files: the starting model and the edits, in the container of a model file. Opening one replays it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ KIND, SUFFIX = "Scene", ".scene"
 
 def write(scene: Scene, path: FilePath) -> None:
     start = to_record(scene.start)
-    edits = [asdict(entry.edit) for entry in scene.history]
+    edits = [_edit_fields(entry.edit) for entry in scene.history]
     fields = {"title": scene.title, "columns": scene.columns, "edits": edits, "done": scene.done}
     arrays = dict(start.arrays)
     if scene.stream is not None:
@@ -49,17 +49,31 @@ def replayed(record: Record, progress: Progress) -> Scene:
     return scene
 
 
+def _edit_fields(edit: Edit) -> dict[str, Any]:
+    """Class weights are saved as pairs, since the keys of JSON are all text."""
+    settings = {name: list(it.items()) if isinstance(it, dict) else it for name, it in edit.settings.items()}
+    return asdict(edit) | {"settings": settings}
+
+
 def _edit(fields: dict[str, Any]) -> Edit:
     """The learner checks the other fields when the edit is applied."""
     edit = Edit(**fields)
     if not (isinstance(edit.gesture, int | None) and isinstance(edit.streamed, bool)):
         raise ValueError("an edit is malformed")
-    return edit
+    return replace(
+        edit, settings={name: dict(it) if isinstance(it, list) else it for name, it in edit.settings.items()}
+    )
+
+
+def _axis(*fields: Any) -> Axis:
+    """Those fields that an older file lacks take their defaults."""
+    kinds = Axis.__annotations__.values()
+    return Axis(*(kind(value) for kind, value in zip(kinds, Axis(*fields), strict=True)))
 
 
 def _columns(inputs: list[Any], target: Any, labels: list[Any], names: list[str]) -> Columns:
-    axes = [Axis(str(name), *map(float, numbers)) for name, *numbers in (*inputs, target)]
-    if not inputs or not all(axis.span > 0 and axis.scale > 0 for axis in axes):
+    axes = [_axis(*fields) for fields in (*inputs, target)]
+    if not inputs or not all(axis.span > 0 and axis.scale > 0 and axis.factor > 0 for axis in axes):
         raise ValueError("a column has no range")
     if labels != sorted(set(labels)) or len(labels) != len(names):
         raise ValueError("its classes are out of order")

@@ -12,17 +12,30 @@ from idsvmr.replay.scene import Scene
 from idsvmr.settings import RESOURCES
 
 SCRIPT_START = '"""Replays a scene of the idsvmr window."""'
+_SCALING = '''
+
+def scaled(*values):
+    """A row in the file's units, as the model and the rows below have it."""
+    row = []
+    for value, (_, offset, scale, is_tamed, factor) in zip(values, columns):
+        share = np.float64(value - offset) / scale
+        row.append(factor * (tamed(share) if is_tamed else share))
+    return row
+
+'''
 
 
 def script_of(scene: Scene) -> str:
     start, columns = scene.start, scene.columns
     estimator = f"Incremental{scene.first_frame.presentation.estimator}"
     settings = {name: value for name, value in start.settings.parameters.items() if name not in RESOURCES}
+    scales = [(it.name, it.offset, it.scale, it.is_tamed, it.factor) for it in columns.numeric]
     lines = [
         SCRIPT_START,
-        f"\nfrom idsvmr import {estimator}\n",
-        "# Each column's name, offset and scale. The rows below hold (value - offset) / scale.",
-        f"columns = {pformat([(axis.name, axis.offset, axis.scale) for axis in columns.numeric])}\n",
+        f"\nimport numpy as np\n\nfrom idsvmr import {estimator}\nfrom idsvmr.base.taming import tamed\n",
+        "# Each column's name, offset, scale, whether it is tamed, and factor. Dates are days since 1970.",
+        f"columns = {pformat(scales, width=100)}",
+        _SCALING,
         f"model = {estimator}({_keywords(settings)})",
     ]
     if len(start.ids):

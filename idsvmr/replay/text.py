@@ -23,7 +23,7 @@ def readout(frame: SceneFrame) -> str:
 def row_details(frame: SceneFrame, place: int, columns: Columns) -> list[str]:
     values = list(zip(columns.inputs, frame.X[place], strict=True))
     lines = [f"#{frame.ids[place]}: {SET_NAMES[LETTERS[frame.sets[place]]]}"]
-    lines += [f"{axis.name} = {axis.shown(value):.5g}" for axis, value in values[:_MOST_INPUTS]]
+    lines += [f"{axis.name} = {axis.text(value)}" for axis, value in values[:_MOST_INPUTS]]
     lines += ["…"] * (len(values) > _MOST_INPUTS)
     lines.append(f"{columns.target.name} = {columns.target_text(frame.y[place])}")
     states, shown = [], frame.presentation

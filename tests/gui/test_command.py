@@ -9,9 +9,11 @@ import sys
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
+from idsvmr import load
 from idsvmr.cli import gui, run
 from idsvmr.replay.lessons import LESSONS
 from idsvmr_gui import app
@@ -56,6 +58,64 @@ def test_the_settings_of_fit_apply(opened):
     settings = user.state.settings
     assert (settings.C, settings.kernel, settings.window) == (2, "linear", 5)
     assert [axis.name for axis in user.scene.columns.numeric] == ["a", "price"]
+
+
+def write_sales():
+    random = np.random.default_rng(0)
+    size, town = random.lognormal(3, 1.5, 60), random.choice(list("abc"), 60)
+    price = 40 * np.log(size) + 30 * (town == "a") + random.normal(0, 9, 60)
+    columns = {"id": range(60), "size": size, "town": town, "trust": random.uniform(0.5, 3, 60)}
+    sales = pd.DataFrame(columns | {"dear": (price + random.normal(0, 40, 60) > 140) * 1, "price": price})
+    sales.loc[4, "size"], sales.loc[5, "town"] = np.nan, None
+    sales.to_csv("sales.csv", index=False)
+
+
+def assert_same_as_saved(user, path):
+    ours, theirs, columns = user.state, load(path).state, user.scene.columns
+    assert ours.ids.tolist() == theirs.ids.tolist()
+    np.testing.assert_array_equal(ours.X, theirs.X)
+    found = columns.target.shown(ours.decisions(ours.X))
+    np.testing.assert_allclose(found, theirs.decisions(theirs.X), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--scale range --input id",
+        "--scale standard --weight trust",
+        "--no-scale --gamma stepped",
+        "--column-weight size=0.3 --column-weight town=2 --window 25",
+        "--target dear --ignore price --class-weight 1=4",
+    ],
+)
+def test_a_table_and_its_saved_model_open_as_the_model_that_fit_makes(opened, options):
+    write_sales()
+    assert run(shlex.split(f"fit sales.csv -o sales.svm {options}")) == 0
+    for line in (f"idsvmr gui sales.csv {options}", "idsvmr gui sales.svm"):
+        user = opened(line)
+        assert_same_as_saved(user, "sales.svm")
+        assert isinstance(user.state.settings.gamma, float)
+
+
+def test_a_saved_model_takes_settings_as_retune_does_and_its_scene_keeps_them(opened):
+    write_sales()
+    options = "-C auto --gamma typical --class-weight 1=4"
+    assert run(shlex.split("fit sales.csv -o sales.svm --target dear --ignore price -C 1 --gamma 1")) == 0
+    user = opened(f"idsvmr gui sales.svm {options}")
+    assert run(shlex.split(f"retune sales.svm {options}")) == 0
+    assert_same_as_saved(user, "sales.svm")
+    with user.answering("sales"):
+        user.press("Ctrl+S")
+    assert_same_as_saved(opened("idsvmr gui sales.scene"), "sales.svm")
+
+
+def test_it_says_what_is_set_aside_and_which_option_has_no_effect(tables, capsys):
+    write_sales()
+    assert run(shlex.split("gui sales.csv --target dear --epsilon 0.2 --export sales.py")) == 0
+    said = capsys.readouterr().err
+    assert "--epsilon has no effect on classes." in said
+    assert "--input id overrides this." in said
 
 
 @pytest.mark.parametrize(

@@ -83,11 +83,13 @@ def test_a_table_opens_as_the_table_models_fit_and_its_script_replays_the_edits(
     assert_script_replays(user)
 
 
-def test_dates_are_drawn_as_years_and_rows_left_out_are_mentioned(user):
+def test_dates_are_drawn_as_days_and_rows_left_out_are_mentioned(user):
     days = pd.date_range("2001-01-01", periods=9, freq="YS")
     pd.DataFrame({"day": days, "y": [1.5, 2, 4, None, 3, 1, 0, 2, 5]}).to_csv("dated.csv", index=False)
     assert open_table(user, "dated.csv").status == "Left out 1 row with no target."
-    assert user.canvas.rows()[1][[0, -1]] == pytest.approx([2001, 2009], abs=0.01)
+    assert user.scene.columns.inputs[0].value_at(user.canvas.rows()[1]) == pytest.approx(
+        (days.delete(3) - pd.Timestamp(0)).days
+    )
     assert_script_replays(user)
 
 

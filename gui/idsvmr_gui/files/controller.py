@@ -13,7 +13,8 @@ from idsvmr.io.reading import read_table
 from idsvmr.io.table import Table
 from idsvmr.replay import EXAMPLES, Lesson, Scene, exports, scene_files, sentence
 from idsvmr.replay.lessons import lesson_named
-from idsvmr_gui.files import opening
+from idsvmr.tables.settings import TableSettings
+from idsvmr_gui.files import choosing, opening
 from idsvmr_gui.files.animation import write_animation
 from idsvmr_gui.preferences import Preferences
 from idsvmr_gui.session import Session
@@ -65,11 +66,13 @@ class FileController:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
-        def read(progress: Progress) -> Scene | Table:
-            return opening.from_saved(path, progress) if storage.is_model(path) else read_table(path)
+        def read(progress: Progress) -> Scene | tuple[Table, str | None]:
+            if storage.is_model(path):
+                return opening.from_saved(path, progress)
+            return (table := read_table(path)), choosing.usual_target(table)
 
-        def take(found: Scene | Table) -> None:
-            return self._choose_columns(path.name, found) if isinstance(found, Table) else self.adopt(found)
+        def take(found: Scene | tuple[Table, str | None]) -> None:
+            return self.adopt(found) if isinstance(found, Scene) else self._choose_columns(path.name, *found)
 
         self._preferences.folder = str(path.resolve().parent)
         self.worker.run(f"Opening {printable(path.name)}", read, take)
@@ -122,13 +125,20 @@ class FileController:
         self._window.setWindowTitle(f"{title}[*] – idsvmr")
         self._window.setWindowModified(self.unsaved)
 
-    def _choose_columns(self, name: str, table: Table) -> None:
-        def learn() -> None:
-            choices = dialog.settings(), dialog.streamed.isChecked()
-            self.begin(f"Learning {name}", lambda report: opening.from_table(name, table, *choices)(report))
+    def _choose_columns(self, name: str, table: Table, target: str | None) -> None:
+        def set_aside(target: str) -> set[str]:
+            return choosing.set_aside(table, TableSettings(target=target))
 
-        names = list(table.frame.columns)
-        dialog = ColumnsDialog(self._window, names, len(table.frame), opening.STREAM_WINDOW)
+        def learn() -> None:
+            given, inputs, streamed = dialog.settings(), dialog.ticked(), dialog.streamed.isChecked()
+
+            def make(progress: Progress) -> Scene:
+                settings = choosing.learning_from(table, given, inputs)
+                return opening.EncodedTable.of(table, settings, streamed).scene(name, progress)
+
+            self.begin(f"Learning {name}", make)
+
+        dialog = ColumnsDialog(self._window, table, target, set_aside, opening.STREAM_WINDOW)
         dialog.accepted.connect(learn)
         dialog.open()
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QImage, QLinearGradient, QMouseEvent, QPainter
 
 from idsvmr.base import Floats, Ints, counted, printable, rounded, shortened
 from idsvmr.replay import SceneFrame, Shading, Shapes, Surface, projection_for, readout
+from idsvmr.replay.ticks import ticks_of
 from idsvmr.solver import OTHER
 from idsvmr_gui.view_state import ViewState
 from idsvmr_gui.views.markers import draw_markers, draw_rows, marker_radius
@@ -14,6 +15,7 @@ from idsvmr_gui.views.plot import Plot
 from idsvmr_gui.views.style import channels, tint
 
 _LONGEST_NAME = 20
+_EMS_ACROSS, _EMS_FOR_A_DATE, _EMS_UP = 4.2, 8, 2.2  # the least room for a tick
 
 
 class Canvas(Plot):
@@ -25,6 +27,9 @@ class Canvas(Plot):
         self.setMinimumSize(260, 200)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.reset_zoom()
+        self.box.sigRangeChanged.connect(self._place_ticks)
+        self.box.sigResized.connect(self._place_ticks)
+        view.style.changed.connect(self._place_ticks)
 
     def reset_zoom(self) -> None:
         self.projection = self.view.projection
@@ -33,6 +38,19 @@ class Canvas(Plot):
         self.set_axes(self.projection.x_title, self.projection.y_title, y_ticks=[ticks] if ticks else None)
         self.box.setAspectLocked(self.projection.to_scale)
         self.set_extent(self.projection.around(self.view.frame))
+        self._place_ticks()
+
+    def _place_ticks(self) -> None:
+        """For the axes on which a place is not simply a number in the file's units."""
+        across, up, extent, area = self.projection.across, self.projection.up, self.extent, self.area
+        ems = _EMS_FOR_A_DATE if across and across.is_date else _EMS_ACROSS
+        sides = {
+            "bottom": ticks_of(across, *extent[:2], area.width() / (ems * self._style.em)),
+            "left": ticks_of(up, *extent[2:], area.height() / (_EMS_UP * self._style.em)),
+        }
+        for side, ticks in sides.items():
+            if ticks is not None:
+                self.getAxis(side).setTicks([ticks])
 
     def rows(self) -> tuple[Ints, Floats, Floats]:
         frame = self.view.frame

@@ -9,20 +9,36 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSlider
 
 from idsvmr.base import SYMBOLS, declarations, rounded
 from idsvmr.kernels.definitions import NAMES, Kernel
-from idsvmr.replay import Columns
+from idsvmr.replay import Axis, Scene
 from idsvmr.replay.c_paths import C_RANGE
 from idsvmr.settings import Settings
 from idsvmr_gui.session import Session
 from idsvmr_gui.views.widgets import having
 
 _NOTCHES = 200
+_ROOM = 20  # a factor
 _DECLARED = declarations(Settings)
 
 
-def _slider_ranges(columns: Columns) -> dict[str, tuple[float, float]]:
-    """The settings that have a slider, and its ends for these columns. It is logarithmic unless one is 0."""
-    far = max(sum(axis.span**2 for axis in columns.inputs) / 2, 1e-12)  # a long squared distance between rows
-    return {"C": C_RANGE, "epsilon": (0.0, 0.4 * columns.target.span), "gamma": (0.05 / far, 500 / far)}
+def _slider_ranges(scene: Scene) -> dict[str, tuple[float, float]]:
+    """The settings that have a slider, and its ends in this scene. It is logarithmic unless one is 0."""
+    return {
+        "C": C_RANGE,
+        "epsilon": (0.0, 0.4 * _ordinary_span(scene.columns.target)),
+        "gamma": _gammas(scene),
+    }
+
+
+def _ordinary_span(target: Axis) -> float:
+    """A scaled target spans about 1, but for its tails."""
+    return target.span if (target.offset, target.scale) == (0, 1) else min(target.span, 1.0)
+
+
+def _gammas(scene: Scene) -> tuple[float, float]:
+    """Long tails make the rows seem far apart, so there is always room on each side of the first γ."""
+    far = max(sum(axis.span**2 for axis in scene.columns.inputs) / 2, 1e-12)  # a long squared distance
+    first = scene.start.gamma or 1 / far
+    return min(0.05 / far, first / _ROOM), max(500 / far, first * _ROOM)
 
 
 def _tip(name: str) -> str:
@@ -86,7 +102,7 @@ class Controls(QWidget):
             box.setKeyboardTracking(False)
             box.valueChanged.connect(partial(session.retune, name))
             grid.addWidget(box, 0, column)
-        self.sliders = {name: SettingSlider(session, name) for name in _slider_ranges(session.scene.columns)}
+        self.sliders = {name: SettingSlider(session, name) for name in _slider_ranges(session.scene)}
         for line, each in enumerate(self.sliders.values(), 1):
             for widget, column, span in zip(each.widgets, (0, 1, 3), (1, 2, 1), strict=True):
                 grid.addWidget(widget, line, column, 1, span)
@@ -99,13 +115,13 @@ class Controls(QWidget):
     def _display(self) -> None:
         if self._session.solver.busy:  # keep showing the value that is being solved for
             return
-        state, columns = self._session.scene.state, self._session.scene.columns
+        state = self._session.scene.state
         values, used = state.settings.parameters, state.kernel.settings
         self.kernel.setCurrentText(state.kernel.name)
         for name, box in self.boxes.items():
             with QSignalBlocker(box):
                 having(box, value=values[name], visible=name in used)
-        for name, ends in _slider_ranges(columns).items():
+        for name, ends in _slider_ranges(self._session.scene).items():
             if name in values:  # a word such as "auto" is shown as the number that it stands for
                 value = getattr(state.kernel, name) if isinstance(values[name], str) else values[name]
                 self.sliders[name].display(value, *ends)

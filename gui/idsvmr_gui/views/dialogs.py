@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
-from PySide6.QtGui import QDoubleValidator
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -26,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from idsvmr.base import Floats, printable
+from idsvmr.io.table import Table
 from idsvmr.replay import Columns
 from idsvmr.tables.settings import TableSettings, Task
 from idsvmr_gui.views.widgets import filled, having, plain_label
@@ -33,6 +33,8 @@ from idsvmr_gui.views.widgets import filled, having, plain_label
 Button = QMessageBox.StandardButton
 _Choice = QDialogButtonBox.StandardButton
 _MOST_ROWS = 20_000  # that a batch or a window may be given
+_ON_INPUTS = """Ids and the column that dates the rows start unticked.
+One or two inputs are drawn as a curve or a surface."""
 
 
 def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
@@ -81,13 +83,10 @@ class RowDialog(_Form):
     def __init__(self, parent: QWidget, columns: Columns, x: Floats, y: Any) -> None:
         super().__init__(parent, "Add a row")
         self._columns, self.fields, self.classes = columns, list[QLineEdit](), QComboBox()
-        page, validator, locale = QWidget(), QDoubleValidator(self), QLocale.c()
-        locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator)
-        validator.setLocale(locale)
-        form = QFormLayout(page)
+        form = QFormLayout(page := QWidget())
         for axis, value in zip(columns.numeric, (*x, y), strict=False):
-            field = having(QLineEdit(f"{axis.shown(value):.8g}"), accessibleName=axis.name)
-            field.setValidator(validator)
+            field = having(QLineEdit(axis.text(value, 8)), accessibleName=axis.name)
+            field.setPlaceholderText("2024-01-31 09:30" if axis.is_date else "a number")
             field.textChanged.connect(self._check)
             form.addRow(plain_label(printable(axis.name)), field)
             self.fields.append(field)
@@ -103,22 +102,38 @@ class RowDialog(_Form):
 
     def row(self) -> tuple[Floats, Any]:
         labels, typed = self._columns.labels, zip(self._columns.numeric, self.fields, strict=True)
-        values = np.array([axis.scaled(float(field.text())) for axis, field in typed])
+        values = np.array([axis.typed(field.text()) for axis, field in typed])
         return (values, labels[self.classes.currentIndex()]) if labels else (values[:-1], values[-1])
 
     def _check(self) -> None:
-        self.ok.setEnabled(all(field.hasAcceptableInput() for field in self.fields))
+        try:
+            self.row()
+        except ValueError:
+            self.ok.setEnabled(False)
+        else:
+            self.ok.setEnabled(True)
 
 
 class ColumnsDialog(_Form):
     """Which columns of a table to learn from, and whether to play its rows as a stream."""
 
-    def __init__(self, parent: QWidget, names: list[str], rows: int, window: int) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        table: Table,
+        target: str | None,
+        set_aside: Callable[[str], set[str]],
+        window: int,
+    ) -> None:
+        """`set_aside` gives the columns that start unticked, for a target."""
         super().__init__(parent, "Choose columns")
+        names, rows = list(table.frame.columns), len(table.frame)
+        self._set_aside, self._aside = set_aside, set[str]()
         self.target, self.task, self.inputs = QComboBox(), QComboBox(), QListWidget()
+        self.target.setPlaceholderText("choose the column to predict")
         self.target.addItems([printable(name) for name in names])
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.target.setCurrentIndex(len(names) - 1)
+        self.target.setCurrentIndex(-1 if target is None else names.index(target))
         self.task.addItems(["guess from the target", *get_args(Task)])
         self._items = {name: QListWidgetItem(printable(name), self.inputs) for name in names}
         self.streamed = QCheckBox(f"&Play the {rows:,} rows as a stream, holding the newest")
@@ -128,26 +143,41 @@ class ColumnsDialog(_Form):
         self.form.addRow("Tas&k", self.task)
         self.form.addRow("&Inputs", self.inputs)
         self.form.addRow("", _side_by_side(everything, nothing))
-        self.form.addRow("", plain_label("One or two inputs are drawn as a curve or a surface."))
+        self.form.addRow("", plain_label(_ON_INPUTS))
         self.form.addRow("", _side_by_side(self.streamed, self.window_rows))
         self.form.addRow(self.buttons)
         everything.clicked.connect(lambda: self._tick_all(Qt.CheckState.Checked))
         nothing.clicked.connect(lambda: self._tick_all(Qt.CheckState.Unchecked))
         self.streamed.toggled.connect(self.window_rows.setEnabled)
-        self.target.currentIndexChanged.connect(self._check)
+        self.target.currentIndexChanged.connect(self._follow_target)
         self.inputs.itemChanged.connect(self._check)
         self._tick_all(Qt.CheckState.Checked)
+        self._follow_target()
 
     def settings(self) -> TableSettings:
+        """All but the choice of inputs."""
         task: Any = self.task.currentText() if self.task.currentIndex() else None
         window = self.window_rows.value() if self.streamed.isChecked() else None
-        target, ignore = list(self._items)[self.target.currentIndex()], self._inputs(Qt.CheckState.Unchecked)
-        return TableSettings(target=target, task=task, ignore=ignore, window=window)
+        return TableSettings(target=self._target(), task=task, window=window)
 
-    def _inputs(self, state: Qt.CheckState) -> tuple[str, ...]:
-        """The columns that are ticked, or not. The target is hidden from the list, and is neither."""
-        items = self._items.items()
-        return tuple(name for name, item in items if item.checkState() == state and not item.isHidden())
+    def ticked(self) -> set[str]:
+        """The target is hidden from the list, and does not count."""
+        ticked = {name for name, item in self._items.items() if item.checkState() == Qt.CheckState.Checked}
+        return ticked - {self._target()}
+
+    def _target(self) -> str | None:
+        return list(self._items)[k] if (k := self.target.currentIndex()) >= 0 else None
+
+    def _follow_target(self) -> None:
+        """Untick what this target sets aside, and tick what only the last did. Other ticks stay."""
+        aside = set() if (target := self._target()) is None else self._set_aside(target)
+        with QSignalBlocker(self.inputs):
+            for name in aside ^ self._aside:
+                self._items[name].setCheckState(
+                    Qt.CheckState.Unchecked if name in aside else Qt.CheckState.Checked
+                )
+        self._aside = aside
+        self._check()
 
     def _tick_all(self, state: Qt.CheckState) -> None:
         with QSignalBlocker(self.inputs):
@@ -158,7 +188,7 @@ class ColumnsDialog(_Form):
     def _check(self) -> None:
         for k, item in enumerate(self._items.values()):
             item.setHidden(k == self.target.currentIndex())
-        self.ok.setEnabled(bool(self._inputs(Qt.CheckState.Checked)))
+        self.ok.setEnabled(self._target() is not None and bool(self.ticked()))
 
 
 def _side_by_side(*widgets: QWidget) -> QLayout:
