@@ -93,7 +93,10 @@ def test_an_encoder_that_follows_the_rows_equals_a_fresh_one_and_seldom_changes(
         fresh = Encoder.fit(held, options)
         assert followed.encodes_like(fresh)
         assert followed.variance == pytest.approx(fresh.variance, rel=1e-9)
-        encoder, changes = followed, changes + (not np.array_equal(followed.inputs(held), encoder.inputs(held)))
+        encoder, changes = (
+            followed,
+            changes + (not np.array_equal(followed.inputs(held), encoder.inputs(held))),
+        )
     assert changes / (count - window) < 100 / window
 
 

@@ -155,7 +155,11 @@ def _scales(
     robust_spans = steps.spread * np.where(is_target, _TARGET_SPAN, _INPUT_SPAN)
     is_robust &= steps.spread > 0
     coarse = np.where(is_robust, 2 * steps.spread, 1.0)
-    offsets = np.where(is_robust, np.round(steps.typical / coarse) * coarse - robust_spans / 2, np.where(is_fixed, ranges[0], codes.lows))
+    offsets = np.where(
+        is_robust,
+        np.round(steps.typical / coarse) * coarse - robust_spans / 2,
+        np.where(is_fixed, ranges[0], codes.lows),
+    )
     spans = np.where(is_robust, robust_spans, np.where(is_fixed, ranges[1], codes.highs) - offsets)
     for i in np.flatnonzero((methods == "standard") & (spans > 0)).tolist():
         known = ~np.isnan(values[i])

@@ -1,35 +1,30 @@
 """Choose a table model's column weights, gamma, epsilon and C by cross-validation."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
-from time import perf_counter
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from idsvmr.base import Floats, Option, Progress, rounded
+from idsvmr.base import Option, Progress, rounded
 from idsvmr.io.table import TableError
-from idsvmr.selection.engine import ErrorCurve
 from idsvmr.selection.metrics import ignored_classes
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.scores import SCORES, Score, score_named
 from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning import validation
+from idsvmr.tables.tuning.descent import Descent
 from idsvmr.tables.tuning.grid import Grid, checked_grid
 from idsvmr.tables.tuning.result import AXES, Search, best_of
 from idsvmr.tables.tuning.sampling import MOST_ROWS, sample, usable_rows
+from idsvmr.tables.tuning.sharing import Sharer
 from idsvmr.tables.tuning.validation import Fold
-
-Place = tuple[int, ...]  # of a walk along C: an index on each of the other axes
 
 _ROUNDS = [0, 1, 3]
 _WIDE_TUBE = 0.03  # an epsilon that is quick to solve, and seldom much worse than the best
 _UNEVEN = 1.5  # the ratio of the largest class to the smallest from which balanced weights are tried
 _FEW_CLASSES, _MOST = 5, 0.8
-_USUAL_JOBS = 14  # folds and walks, for the progress bar
 
 
 def search(
@@ -67,7 +62,7 @@ def search(
     searched = checked_grid(rows, settings, grid or {})
     if weigh_columns and len(Encoder.fit(rows, settings).needed) > 1:
         searched["rounds"] = _ROUNDS
-    job = _Job(rows, len(usable), searched, folds, exhaustive, _Workers(n_jobs, patience, progress))
+    job = _Job(rows, len(usable), searched, folds, exhaustive, Sharer(n_jobs, patience, progress))
     found = job.run(settings, chosen_score)
     if rows.classifies and settings.class_weight is None:
         found = _or_balanced(found, job, may_change_score=score is None)
@@ -106,35 +101,6 @@ def _score(name: str | None, rows: TableRows, settings: TableSettings) -> Score:
     return score
 
 
-class _Workers:
-    """Runs calls here at first, since starting other processes takes longer than a small search."""
-
-    def __init__(self, n_jobs: int, patience: float, progress: Progress) -> None:
-        self._n_jobs, self._patience, self._progress = n_jobs, patience, progress
-        self._done = 0
-        self._started: float | None = None  # after the first call, which may have compiled the solver
-
-    def map(self, work: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
-        waiting, results = list(arguments), []
-        while waiting and (self._n_jobs == 1 or len(waiting) == 1 or not self._is_time_to_share()):
-            results.append(work(*waiting.pop(0), poll=self._report))
-            self._started, self._done = self._started or perf_counter(), self._done + 1
-        if waiting:
-            calls = (delayed(work)(*each) for each in waiting)
-            for result in Parallel(self._n_jobs, return_as="generator", batch_size=1)(calls):
-                results.append(result)
-                self._done += 1
-                self._report()
-        return results
-
-    def _is_time_to_share(self) -> bool:
-        return self._started is not None and perf_counter() - self._started >= self._patience
-
-    def _report(self) -> None:
-        """The number of walks is not known beforehand, so the share only nears 1."""
-        self._progress("tuning", float(np.tanh(self._done / _USUAL_JOBS)))
-
-
 @dataclass(frozen=True)
 class _Job:
     rows: TableRows
@@ -142,7 +108,7 @@ class _Job:
     searched: Grid
     fold_count: int | None
     exhaustive: bool
-    workers: _Workers
+    sharer: Sharer
 
     def run(self, settings: TableSettings, score: Score) -> Search:
         grid = {name: self.searched.get(name) or [getattr(settings, name, 0)] for name in AXES}
@@ -153,11 +119,13 @@ class _Job:
         parts = (
             (rows.take(train), scored.take(test), learning, grid["rounds"][-1]) for train, test in splits
         )
-        folds = self.workers.map(Fold.of, parts)
-        errors, curves = self._walk(folds, settings, score, grid)
+        folds = self.sharer.map(Fold.of, parts)
+        descent = Descent(folds, settings, score, grid, self.sharer)
+        errors = descent.run(self.exhaustive)
         best, (actual, weights) = best_of(errors), validation.tested(folds)
-        predicted = curves[best[:-1]].predicted[best[-1]]
-        ignored = ignored_classes(actual, predicted, weights) if score.name == "accuracy" else []
+        ignored = (
+            ignored_classes(actual, descent.predicted[best], weights) if score.name == "accuracy" else []
+        )
         return Search(
             given=settings,
             target=rows.columns[-1].name,
@@ -174,53 +142,12 @@ class _Job:
             ignored=tuple(ignored),
         )
 
-    def _walk(
-        self, folds: list[Fold], settings: TableSettings, score: Score, grid: Grid
-    ) -> tuple[Floats, dict[Place, ErrorCurve]]:
-        """Try each number of rounds in the middle of the grid. Then go downhill in gamma, and in epsilon."""
-        errors, curves = np.full([len(grid[name]) for name in AXES], np.nan), dict[Place, ErrorCurve]()
-
-        def fill(places: Iterable[Place]) -> bool:
-            wanted = [place for place in places if place not in curves]
-            trials = (
-                (
-                    folds,
-                    replace(settings, gamma=grid["gamma"][g], epsilon=grid["epsilon"][e]),
-                    grid["rounds"][r],
-                    grid["C"],
-                    score,
-                    not self.exhaustive,
-                )
-                for r, g, e in wanted
-            )
-            for place, curve in zip(wanted, self.workers.map(validation.curve, trials), strict=True):
-                errors[place], curves[place] = curve.errors, curve
-            return bool(wanted)
-
-        rounds, gammas, epsilons, _ = errors.shape
-        fill((each, gammas // 2, epsilons // 2) for each in range(rounds))
-        if self.exhaustive or np.isnan(errors).all():
-            fill(product(range(rounds), range(gammas), range(epsilons)))
-        if np.isnan(errors).all():
-            raise TableError(
-                "none of these settings can be solved within rounding; scale the inputs, or lower C"
-            )
-        for axis in (1, 2):
-            while fill(_neighbours(best_of(errors)[:-1], axis, errors.shape[axis])):
-                pass
-        return errors, curves
-
     def _column_weights(self, settings: TableSettings, rounds: int) -> dict[str, float]:
         if not rounds:
             return dict(settings.column_weights)
-        (whole,) = self.workers.map(Fold.of, [(self.rows, self.rows.take(slice(0)), settings, rounds)])
+        (whole,) = self.sharer.map(Fold.of, [(self.rows, self.rows.take(slice(0)), settings, rounds)])
         names, needed = (self.rows.columns[i].name for i in whole.encoder.owners), whole.encoder.needed
         weights = sorted(
             dict(zip(names, whole.weights[-1].tolist(), strict=True)).items(), key=lambda it: -it[1]
         )
         return {name: float(rounded(weight, 2)) for name, weight in weights if name in needed}
-
-
-def _neighbours(place: Place, axis: int, size: int) -> list[Place]:
-    steps = (at for at in (place[axis] - 1, place[axis] + 1) if 0 <= at < size)
-    return [(*place[:axis], at, *place[axis + 1 :]) for at in steps]

@@ -11,10 +11,8 @@ from threadpoolctl import threadpool_limits
 from idsvmr.base import Floats
 from idsvmr.model import Batch, unsolved
 from idsvmr.selection.engine import (
-    ErrorCurve,
     FoldTask,
     Split,
-    error_curve,
     forward_splits,
     stratified_splits,
 )
@@ -23,14 +21,11 @@ from idsvmr.tables.copies import originals
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.scores import Score
-from idsvmr.tables.settings import AUTO_C, TableSettings
+from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.timing import time_column
 from idsvmr.tables.tuning.relevance import weights_by_round
 
 Poll = Callable[[], None] | None  # is called often, and may raise to cancel
-
-_FEW_ROWS = 200
-_RISEN, _GAINED = 1.05, 0.998  # of the lowest error so far
 
 
 def splits(
@@ -70,32 +65,6 @@ class Fold:
         )
         solver = self.encoder.solver_settings(replace(settings, window=None, n_jobs=1))
         return FoldTask(training, solver, [C * self.encoder.target_span for C in Cs]), test
-
-
-def curve(
-    folds: list[Fold],
-    settings: TableSettings,
-    rounds: int,
-    Cs: list[float],
-    score: Score,
-    stop_early: bool,
-    poll: Poll = None,
-) -> ErrorCurve:
-    """The error along C. Only a walk on many rows takes long enough to be worth stopping early."""
-    tasks, naive = [fold.task(settings, rounds, Cs) for fold in folds], baseline(folds, score)
-    may_stop = stop_early and len(folds[-1].training.y) > _FEW_ROWS
-
-    def is_done(errors: Floats) -> bool:
-        return may_stop and Cs[len(errors) - 1] >= AUTO_C[score.task] and _has_stopped_gaining(errors, naive)
-
-    return error_curve(tasks, METRICS[score.scoring], float(not score.is_error), is_done, poll)
-
-
-def _has_stopped_gaining(errors: Floats, naive: float) -> bool:
-    """The error has risen, or has not fallen for two steps. A model that has learned nothing yet goes on."""
-    has_learned, has_risen = _RISEN * errors.min() < naive, errors[-1] > _RISEN * errors.min()
-    is_level = len(errors) > 2 and errors[-2:].min() > _GAINED * errors[:-2].min()
-    return bool(has_risen or (has_learned and is_level))
 
 
 def tested(folds: list[Fold]) -> tuple[Any, Floats]:
