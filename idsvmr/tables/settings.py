@@ -14,7 +14,7 @@ ScaleName = Literal["robust", "range", "standard"]
 
 #: The settings that say what the columns are. They are fixed by the first fit; the others can be retuned.
 ROLES = ("target", "task", "ignore", "key", "keep", "input", "weight", "time")
-#: What C="auto" and gamma="typical" stand for. docs/files.md says how they were chosen.
+#: What C="auto" and gamma="typical" stand for. docs/tables.md says how they were chosen.
 AUTO_C = {"regression": 1.5, "classification": 10.0}
 TYPICAL_GAMMA = {"regression": 0.35, "classification": 0.7}  # over the sum of the inputs' variances
 _LIGHTEST = 1e-6  # of a column's weights

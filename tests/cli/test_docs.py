@@ -27,7 +27,7 @@ def test_a_pages_commands_print_what_it_shows(idsvmr, tmp_path, page):
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
-@pytest.mark.parametrize("page", ["files.md", "tuning.md", "papers.md"])
+@pytest.mark.parametrize("page", ["tables.md", "tuning.md", "papers.md"])
 def test_a_pages_examples_print_what_it_shows(monkeypatch, page):
     monkeypatch.chdir(DOCS / "tutorial")
     results = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")

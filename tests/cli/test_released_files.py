@@ -38,3 +38,14 @@ def test_a_series_model(idsvmr):
     found = idsvmr("stream", "later.csv", "--lags", 7, "--model", path, "--json").json
     assert found == pytest.approx(EXPECTED["lags"], rel=1e-7)
     idsvmr("verify", path)
+
+
+def test_a_model_with_blanks_far_values_and_too_many_labels_is_solved_again(idsvmr):
+    path = shutil.copy(FORMAT_1 / "untidy.idsvmr", "untidy.svm")
+    model = load(path)
+    held = model.to_frame()
+    assert (model.ids_.tolist(), held.price.max(), held["size"].isna().sum()) == ([*range(5, 420)], 5000, 10)
+    fresh = TableModel(scale="range", C=6, gamma="root", ignore="store").fit(held)
+    assert_allclose(model.predict(held), fresh.predict(held), atol=1e-4)
+    idsvmr("forget", path, "--where", "store=s7")
+    idsvmr("verify", path)
