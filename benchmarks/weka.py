@@ -18,6 +18,8 @@ from jpype import JClass
 
 from benchmarks.measuring import duration, mean, seconds
 from benchmarks.sets import Problem, catalogue
+from idsvmr.tables.encoding.encoder import Encoder
+from idsvmr.tables.roles import schema_of
 from idsvmr.tables.settings import TableSettings
 from idsvmr.weka import installation, java
 from tests.weka.support import FUNCTIONS, instances, kill_workers, learner
@@ -35,11 +37,18 @@ class Times:
     update: float  # predicting a row, then learning it
 
 
+def default_settings(problem: Problem) -> dict[str, float]:
+    """What our defaults come to under range scaling."""
+    frame, task = frame_of(problem), "regression" if problem.is_regression else "classification"
+    settings = TableSettings(task=task, target="y", input=tuple(frame.columns[:-1]), scale="range")
+    encoder = Encoder.fit(schema_of(frame, settings).rows(frame), settings)
+    return encoder.solver_settings(settings, scale_targets=True).parameters
+
+
 def pair(problem: Problem, defaults: bool) -> tuple:
-    """Our learner and Weka's."""
-    usual = {"C": TableSettings.C, "epsilon": TableSettings.epsilon, "gamma": 2 / problem.X.shape[1] ** 0.5}
-    settings = usual if defaults else problem.settings
-    ours = "-C {C} -gamma {gamma}".format(**settings)
+    """Our learner and Weka's. Ours scales by range, as Weka's does."""
+    settings = default_settings(problem) if defaults else problem.settings
+    ours = "-scale range -C {C} -gamma {gamma}".format(**settings)
     theirs = f'-C {settings["C"]} -K "{FUNCTIONS}supportVector.RBFKernel -C 0 -G {settings["gamma"]}"'
     if problem.is_regression:
         optimiser = f"{FUNCTIONS}supportVector.RegSMOImproved -L {settings['epsilon']}"
@@ -110,7 +119,9 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, help="a folder of ARFF or CSV files")
     parser.add_argument("--sets", nargs="+", metavar="NAME")
     parser.add_argument("--rows", type=int, default=5000, help="of each set at most, for Weka's sake")
-    parser.add_argument("--defaults", action="store_true", help="give both sides our default settings")
+    parser.add_argument(
+        "--defaults", action="store_true", help="give both sides our default C, gamma and epsilon"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["WEKA_HOME"] = home

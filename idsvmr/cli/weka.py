@@ -24,6 +24,30 @@ _FILES = "ARFF, CSV, TSV or xlsx files."
 
 
 @dataclass
+class Columns:
+    """Which columns of a table Weka is given."""
+
+    target: Target = None
+    ignore: Ignore = None
+    input: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Keep this column, though it looks like an id or dates the rows. Repeatable.",
+            rich_help_panel="Columns",
+        ),
+    ] = None
+
+    def of(self, table: "Table") -> "Table":
+        from idsvmr.weka.datasets import learnable
+
+        say_how_read(table)
+        table = learnable(table, self.target, self.ignore or (), self.input or ())
+        say(*table.notes)
+        return table
+
+
+@dataclass
 class Setup:
     """The options of an experiment."""
 
@@ -32,13 +56,11 @@ class Setup:
         Option(metavar="SPEC", help="Compare with this Weka learner, not the usual ones. Repeatable."),
     ] = None
     paper: Annotated[
-        bool, Option("--paper", help="As in the paper: shuffled 66% splits, and a target scaled to [0, 1].")
+        bool, Option("--paper", help="As in the paper: shuffled 66% splits, and columns scaled to [0, 1].")
     ] = False
     tune: Annotated[bool, Option("--tune", help="Have every learner choose its own settings.")] = False
     runs: Annotated[int, Option(metavar="N", min=1, help="How often to shuffle and repeat.")] = 10
     folds: Annotated[int, Option(metavar="N", min=2, help="Folds of cross-validation, unless --paper.")] = 10
-    target: Target = None
-    ignore: Ignore = None
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="FOLDER", help="A new folder for the data, set-up and results."),
@@ -72,10 +94,13 @@ def uninstall() -> None:
 
 @_command
 def explorer(
+    columns: Columns,
     reading: Reading,
     data: Annotated[Path | None, Argument(metavar="DATA", help="An ARFF, CSV, TSV or xlsx file.")] = None,
 ) -> None:
     """Open Weka's Explorer, with the package loaded.
+
+    An ARFF file opens as it is. Of another, Weka is given the columns that fit would learn from.
 
     Examples:
       idsvmr weka explorer housing.arff
@@ -84,10 +109,9 @@ def explorer(
 
     with TemporaryDirectory() as folder:
         files = [data] if data else []
-        if data and not data.name.endswith((".arff", ".arff.gz")):
+        if data and (columns != Columns() or not data.name.endswith((".arff", ".arff.gz"))):
             files = [Path(folder, f"{datasets.name_of(data)}.arff")]
-            say_how_read(table := reading.read(data))
-            datasets.write_arff(files[0], table)
+            datasets.write_arff(files[0], columns.of(reading.read(data)))
         elif data:
             data.open("rb").close()  # a missing file is better reported here than in a dialog
         _install_if_needed()
@@ -97,6 +121,7 @@ def explorer(
 @_command
 def experimenter(
     setup: Setup,
+    columns: Columns,
     reading: Reading,
     data: Annotated[list[Path] | None, Argument(metavar="DATA", help=_FILES)] = None,
 ) -> None:
@@ -107,14 +132,17 @@ def experimenter(
     Examples:
       idsvmr weka experimenter cpu.arff housing.arff --paper --tune
     """
-    experiment = _prepare(data or [], setup, reading)
+    experiment = _prepare(data or [], setup, columns, reading)
     say(f"The experiment is in {experiment.file.parent}, where its results will go.")
     windows.show("experimenter", experiment.file)
 
 
 @_command
 def compare(
-    data: Annotated[list[Path], Argument(metavar="DATA", help=_FILES)], setup: Setup, reading: Reading
+    data: Annotated[list[Path], Argument(metavar="DATA", help=_FILES)],
+    setup: Setup,
+    columns: Columns,
+    reading: Reading,
 ) -> None:
     """Run a Weka experiment, and print its paired t-tests.
 
@@ -126,7 +154,7 @@ def compare(
 
     if setup.paper and setup.runs < 2:
         raise ValueError("a t-test on the paper's splits needs --runs 2 or more")
-    experiment = _prepare(data, setup, reading)
+    experiment = _prepare(data, setup, columns, reading)
     with progress_bar() as show:
         experiment.run(show)
     lines = [
@@ -167,21 +195,17 @@ def _install_if_needed() -> None:
         install()
 
 
-def _prepare(paths: list[Path], setup: Setup, reading: Reading) -> "Experiment":
+def _prepare(paths: list[Path], setup: Setup, columns: Columns, reading: Reading) -> "Experiment":
     from idsvmr.weka import datasets
     from idsvmr.weka.experiment import Experiment
 
     folder = setup.output or next(filterfalse(Path.exists, map(Path, _numbered("weka-experiment"))))
     if folder.exists() and any(folder.iterdir()):  # earlier results are never written over
         raise ValueError(f"{folder} is not empty; name a new folder")
-    tables: dict[str, Table] = {} if paths else {"diabetes": datasets.diabetes()}
+    tables: dict[str, Table] = {} if paths else {"diabetes": columns.of(datasets.diabetes())}
     for path in paths:
         name = next(name for name in _numbered(datasets.name_of(path)) if name not in tables)
-        tables[name] = reading.read(path)
-        say_how_read(tables[name])
-    for name, table in tables.items():
-        tables[name] = datasets.learnable(table, setup.target, setup.ignore or ())
-        say(*tables[name].notes)
+        tables[name] = columns.of(reading.read(path))
     _install_if_needed()
     java.start()
     return Experiment(tables, setup, folder)

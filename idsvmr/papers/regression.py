@@ -123,7 +123,7 @@ def _trained(model: str, dataset: str, training: Dataset) -> Trained:
 
 
 def _tuned(training: Dataset) -> Trained:
-    """What `idsvmr tune` does with the training rows, with its own folds and scaling."""
+    """What `idsvmr tune` does with the training rows, with its own folds, scaling and column weights."""
     table, settings = _table(training.X).assign(y=training.y), TableSettings(task="regression")
     chosen = tuning.search(schema_of(table, settings).rows(table), settings).chosen
     model = TableModel(task="regression", **chosen).fit(table)

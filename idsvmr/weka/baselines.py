@@ -15,13 +15,17 @@ from sklearn.utils.validation import has_fit_parameter
 
 from idsvmr import storage
 from idsvmr.base import Floats, Progress, counted
+from idsvmr.base.migrations import migrate
 from idsvmr.baselines import BAR, BAR_GRID, FAMR, FAMR_GRID
-from idsvmr.kernels.definitions import KERNELS
-from idsvmr.selection.metrics import RMSE
+from idsvmr.model import unsolved
+from idsvmr.selection.metrics import METRICS
 from idsvmr.tables.encoding.encoder import Encoder
-from idsvmr.tables.rows import TableRows
-from idsvmr.tables.tuning import search as tuning
+from idsvmr.tables.encoding.notes import notes_on
+from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.tuning import validation
+from idsvmr.tables.tuning.grid import default_grid
+from idsvmr.tables.tuning.result import AXES
+from idsvmr.tables.tuning.sampling import sample
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
 from idsvmr.weka.options import spelled
@@ -30,8 +34,8 @@ from idsvmr.weka.summaries import Summary, settings_line
 OptionGrid = Mapping[str, Sequence[Any]]
 
 # Slices of the table model's grid. LIBSVM slows down as C grows, and takes minutes beyond 100.
-_UP_TO_100 = slice(13)
-_COARSE = {"C": slice(3, 10, 3), "gamma": slice(None, None, 2)}  # C of 0.1, 1 and 10, and every other gamma
+_UP_TO_100 = slice(7)
+_COARSE = {"C": slice(0, 5, 2), "gamma": slice(None, None, 2)}  # C of 0.1, 1 and 10, and every other gamma
 
 
 class Baseline(ABC):
@@ -57,9 +61,9 @@ class Baseline(ABC):
     def build(self, rows: TableRows, progress: Progress) -> None:
         self._hold(rows.labelled())
         if self.options["tune"] and len(usable := self._usable()) > 1:
-            sample = tuning.sample(usable)
-            for grid in self._grids(sample):
-                self._chosen |= self._best(grid, sample, progress)
+            tried = sample(usable)
+            for grid in self._grids(tried):
+                self._chosen |= self._best(grid, tried, progress)
         self._train()
 
     def _hold(self, rows: TableRows) -> None:
@@ -83,9 +87,10 @@ class Baseline(ABC):
     def _best(self, grid: OptionGrid, rows: TableRows, progress: Progress) -> dict[str, Any]:
         def score(model: Any, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
             progress("tuning", 0.0)
-            return -float(np.average(RMSE.losses(y, model.predict(X)), weights=sample_weight))
+            weights = np.ones(len(y)) if sample_weight is None else sample_weight
+            return float(METRICS["neg_mean_squared_error"](y, model.predict(X)[None], weights)[0])
 
-        (estimator, arguments), folds = self._untrained(rows), validation.splits(rows)
+        (estimator, arguments), (folds, _) = self._untrained(rows), validation.splits(rows, self._settings)
         search = GridSearchCV(estimator, grid, scoring=score, cv=folds, refit=False, error_score="raise")
         return search.fit(**arguments).best_params_
 
@@ -93,16 +98,21 @@ class Baseline(ABC):
         if self._estimator is None or not rows:
             return np.full(len(rows), np.nan)
         encoder = self._encoder
-        return encoder.target_offset + encoder.target_span * self._estimator.predict(encoder.inputs(rows))
+        scaled = self._estimator.predict(encoder.inputs(encoder.cleaned(rows)))
+        return encoder.target_offset + encoder.target_span * scaled
 
     def snapshot(self) -> bytes:
         arrays = {"cells": self._rows.cells, "weights": self._rows.weights}
-        return storage.dumps(storage.Record(self.name, self._chosen, arrays))
+        fields = {"chosen": self._chosen, "columns": [each._asdict() for each in self.header.columns]}
+        return storage.dumps(storage.Record(self.name, fields, arrays))
 
     def restore(self, snapshot: bytes) -> None:
         record = storage.loads(snapshot)
-        self._chosen = record.fields
-        self._hold(replace(self._rows, cells=record.arrays["cells"], weights=record.arrays["weights"]))
+        rows = replace(self._rows, cells=record.arrays["cells"], weights=record.arrays["weights"])
+        fields = record.fields if "columns" in record.fields else _from_format_1(record.fields, rows)
+        self._chosen, self.header.columns = fields["chosen"], tuple(Column(**it) for it in fields["columns"])
+        self._settings = table_settings(self.header, self.options)
+        self._hold(replace(rows, columns=self.header.columns))
         self._train()
 
     def summary(self) -> Summary | None:
@@ -111,7 +121,14 @@ class Baseline(ABC):
         title, size = self._description()
         settings = settings_line(self._recipe()[1] | self._chosen, tuned=bool(self._chosen))
         facts = {"Target": self.header.target, "Settings": settings, "Size": size}
-        return Summary(f"{self.name}: {title}", facts, self._encoder.notes)
+        return Summary(f"{self.name}: {title}", facts, notes_on(self._encoder))
+
+
+def _from_format_1(chosen: dict[str, Any], rows: TableRows) -> dict[str, Any]:
+    """Its fields were the settings chosen. It set aside the columns that a table model of its time did."""
+    table = {"settings": {"scale": True}, "columns": [each._asdict() for each in rows.columns]}
+    migrate(1, "TableModel", {"table": table}, {"cells": rows.cells, "row_weights": rows.weights})
+    return {"chosen": chosen, "columns": table["columns"]}
 
 
 class ArtmapModel(Baseline):
@@ -135,17 +152,19 @@ class ArtmapModel(Baseline):
 class BatchSVR(Baseline):
     def _recipe(self) -> tuple[type, dict[str, Any]]:
         settings, nu = self._settings, self.options["nu"]
-        ours = vars(self._encoder.solver_settings(settings))
-        kernel = {name: ours[name] for name in ("kernel", *KERNELS[settings.kernel].settings)}
+        # LIBSVM knows few of the words for gamma, so it is given the number that IDSVMR would use.
+        ours = unsolved(self._encoder.solver_settings(settings), self._encoder.batch(self._rows)).kernel
+        kernel = {"kernel": ours.name, **ours.settings}
         tube = {"nu": nu} if nu else {"epsilon": settings.epsilon}
         return NuSVR if nu else SVR, {"C": settings.C, **tube, **kernel}
 
     def _grids(self, rows: TableRows) -> list[OptionGrid]:
         """IDSVMR's whole grid would take too long: try a coarse one, and then one setting at a time."""
-        values = tuning.default_grid(rows, self._settings)
+        values = default_grid(rows, self._settings)
         values["C"] = values["C"][_UP_TO_100]
         coarse = {name: values[name][places] for name, places in _COARSE.items() if name in values}
-        names = [name for name in tuning.AXES if name in values and name in self._recipe()[1]]
+        parameters = self._recipe()[1]
+        names = [name for name in AXES if name in values and name in parameters]
         return [coarse, *({name: values[name]} for name in names)]
 
     def measures(self) -> dict[str, float]:

@@ -1,17 +1,20 @@
 """Write any table that idsvmr reads as an ARFF file that is ready for Weka's windows and experiments."""
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from idsvmr.base import number_text, shown
+from idsvmr.base import Message, Option, number_text, shown
 from idsvmr.io.table import Table
+from idsvmr.tables.encoding.labels import labellings_of
 from idsvmr.tables.roles import schema_of
-from idsvmr.tables.schema import is_identifier
+from idsvmr.tables.rows import SET_ASIDE, TableRows
+from idsvmr.tables.schema import find
 from idsvmr.tables.settings import TableSettings
 
 _EPOCH = pd.Timestamp(0)
@@ -27,27 +30,51 @@ def diabetes() -> Table:
     from sklearn.datasets import load_diabetes
 
     frame = load_diabetes(as_frame=True, scaled=False).frame
-    return Table(frame, np.ones(len(frame)), np.arange(len(frame)) + 1)
+    return Table(frame, np.ones(len(frame)), np.arange(len(frame)) + 1, is_declared=True)
 
 
-def learnable(table: Table, target: str | None, ignore: Sequence[str]) -> Table:
+def learnable(table: Table, target: str | None, ignore: Sequence[str], forced: Sequence[str] = ()) -> Table:
     """The columns that `idsvmr fit` would learn from, in a form that every Weka learner takes.
 
-    The target comes last, where Weka's experiments look for it. Dates become days since 1970. The notes
-    name the columns that were left out unasked.
+    An ARFF file's attributes were chosen by its maker, so all stay. So do those that are ``forced``, as by
+    `--input`. The target comes last, where Weka's experiments look for it. Dates become days since 1970. The
+    notes say what was left out unasked.
     """
-    frame, settings = table.frame, TableSettings(target=target, ignore=tuple(ignore))
-    *inputs, last = schema_of(table, settings).columns
-    columns, notes = {}, []
-    for name, kind, _ in inputs:
-        if kind == "nominal" and is_identifier(frame[name].nunique(), frame[name].count()):
-            notes.append(f"Column {shown(name)} looks like an identifier or free text, and is left out.")
-        else:
-            columns[name] = (frame[name] - _EPOCH) / pd.Timedelta(days=1) if kind == "date" else frame[name]
-    columns[last.name] = frame[last.name]
+    settings = TableSettings(target=target, ignore=tuple(ignore), input=tuple(forced))
+    schema = schema_of(table, settings)
+    *inputs, last = schema.columns
+    if table.is_declared:
+        columns, notes = {each.name: table.frame[each.name] for each in inputs}, list[str]()
+    else:
+        columns, notes = _inputs(schema.rows(table), {find(name, schema.names) for name in forced})
+    columns = {name: _in_days(cells) if cells.dtype.kind == "M" else cells for name, cells in columns.items()}
+    columns[last.name] = table.frame[last.name]
     if last.role == "class" and last.kind == "numeric":
-        columns[last.name] = frame[last.name].map(number_text, na_action="ignore")
+        columns[last.name] = columns[last.name].map(number_text, na_action="ignore")
     return replace(table, frame=pd.DataFrame(columns), notes=tuple(notes))
+
+
+def _inputs(rows: TableRows, forced: Collection[str]) -> tuple[dict[str, pd.Series], list[str]]:
+    frame, labellings = rows.to_frame(), labellings_of(rows.labelled(), forced, most_inputs=sys.maxsize)
+    columns, notes = {}, list[str]()
+    for i, (name, _, role) in enumerate(rows.columns[:-1]):
+        labelling = labellings.get(i)
+        if role in SET_ASIDE:
+            finding = f" {'counts or identifies' if role == 'id' else 'dates'} the rows, and is left out"
+        elif labelling is None or not labelling.left_out:
+            columns[name] = frame[name]
+            continue
+        elif labelling.labels:
+            columns[name] = frame[name].cat.set_categories(labelling.labels)
+            finding = f": only the {len(labelling.labels):,} labels that recur are kept"
+        else:
+            finding = " looks like an identifier or free text, and is left out"
+        notes.append(Message(f"Column {shown(name)}{finding}; ", Option("input", name), " overrides this."))
+    return columns, notes
+
+
+def _in_days(dates: pd.Series) -> pd.Series:
+    return (dates - _EPOCH) / pd.Timedelta(days=1)
 
 
 def with_scaled_target(frame: pd.DataFrame) -> pd.DataFrame:

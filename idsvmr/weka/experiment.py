@@ -27,7 +27,7 @@ _MEASURES = {
 class Plan(Protocol):
     learner: list[str] | None  #: as on Weka's command line; by default the standard rivals
     tune: bool
-    paper: bool  #: shuffled 66% splits and a scaled target, in place of cross-validation
+    paper: bool  #: shuffled 66% splits in place of cross-validation, a scaled target, and range scaling
     runs: int
     folds: int
 
@@ -37,7 +37,7 @@ class Experiment:
 
     def __init__(self, tables: Mapping[str, Table], plan: Plan, folder: Path) -> None:
         self.task = _shared_task(tables)
-        self.learners = compared_learners(self.task, plan.learner or (), plan.tune)
+        self.learners = compared_learners(self.task, plan.learner or (), plan.tune, plan.paper)
         folder = folder.absolute()
         self.file, self.results = folder / "experiment.exp", folder / "results.arff"
         self._log = folder / "weka.log"

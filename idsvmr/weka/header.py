@@ -13,6 +13,8 @@ _MICROSECONDS = 1000.0  # in the millisecond that Weka counts dates in
 class Header:
     """Weka's attributes. Each is a mapping with a name, a kind and, if nominal, its declared labels.
 
+    The user has chosen the attributes, so each is an input, unless a restored model sets `columns`.
+
     >>> size = {"name": "size", "kind": "numeric", "labels": []}
     >>> header = Header([{"name": "ripe", "kind": "nominal", "labels": ["yes", "no"]}, size], target=0)
     >>> rows = header.rows(np.array([1, 7.5, 2], "<f8").tobytes())
@@ -25,7 +27,7 @@ class Header:
         self.labels: list[str] = columns[target]["labels"]
         self._order = np.array(sorted(range(len(columns)), key=lambda place: place == target))
         *inputs, last = ordered = [columns[place] for place in self._order]
-        self._columns = (
+        self.columns = (
             *(Column(each["name"], each["kind"], "input") for each in inputs),
             Column(last["name"], last["kind"], "class" if last["kind"] == "nominal" else "target"),
         )
@@ -36,4 +38,4 @@ class Header:
         """Each row comes as its values and then its weight. Java has checked them."""
         matrix = np.frombuffer(numbers, "<f8").reshape(-1, len(self._order) + 1)
         cells = np.multiply(matrix.T[self._order], self._units, order="C")
-        return TableRows(self._columns, cells, self._labels, matrix[:, -1].copy())
+        return TableRows(self.columns, cells, self._labels, matrix[:, -1].copy())

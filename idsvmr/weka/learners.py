@@ -18,13 +18,16 @@ _SEARCHES = {
     "SMO": ("C 0.5 20 5",),
     "SMOreg": ("C 0.5 20 5",),
 }
+# What an experiment by the paper's protocol gives our support vector machines, where they have the option.
+_PAPERS_OPTIONS = {"-scale": "range", "-C": "6", "-gamma": "root", "-epsilon": "0.01"}
+_MACHINES = [_FUNCTIONS + name for name in ("IDSVMR", "OBSVM", "BatchSVR")]
 _TUNERS = ("CVParameterSelection", "GridSearch", "MultiSearch")
 
 
-def compared_learners(task: Task, specs: Sequence[str], tune: bool) -> list[Any]:
+def compared_learners(task: Task, specs: Sequence[str], tune: bool, paper: bool = False) -> list[Any]:
     """Our learner, then those specified, or else the standard rivals. Each is a Java object."""
     standard = [_FUNCTIONS + spec for spec in _STANDARD[task]]
-    learners = [learner_of(spec) for spec in (standard[:1] + list(specs) if specs else standard)]
+    learners = [learner_of(spec, paper) for spec in (standard[:1] + list(specs) if specs else standard)]
     for learner in learners:
         _check_suits(learner, task)
     if tune:
@@ -42,18 +45,32 @@ def spec_of(learner: Any) -> str:
     return JClass("weka.core.Utils").toCommandLine(learner)
 
 
-def learner_of(spec: str) -> Any:
+def learner_of(spec: str, paper: bool = False) -> Any:
     """Weka completes a short name, such as SMOreg or trees.M5P."""
     from jpype import JClass, JException
 
     try:
         if not (words := list(JClass("weka.core.Utils").splitOptions(spec))):
             raise WekaError(Option("learner"), " takes a Weka learner's name, and then its options")
-        return JClass("weka.classifiers.AbstractClassifier").forName(words[0], words[1:])
+        learner = JClass("weka.classifiers.AbstractClassifier").forName(words[0], words[1:])
+        if paper:
+            _give_papers_options(learner, words[1:])
+        return learner
     except JClass("java.lang.ClassNotFoundException"):
         raise WekaError(Option("learner"), f" {spec!r}: Weka has no learner of that name") from None
     except JException as error:
         raise WekaError(Option("learner"), f" {spec!r}: {message_of(error)}") from None
+
+
+def _give_papers_options(learner: Any, typed: list[str]) -> None:
+    """Those that were not typed. A meta-learner hands the words after -- to the learner inside it."""
+    if learner.getClass().getName() in _MACHINES:
+        untyped = set(learner.getOptions()) - set(typed)
+        added = [word for flag, value in _PAPERS_OPTIONS.items() if flag in untyped for word in (flag, value)]
+        learner.setOptions([*added, *typed])
+    elif hasattr(learner, "getClassifier") and hasattr(learner, "setClassifier"):
+        inner = learner.getClassifier()
+        _give_papers_options(inner, typed[typed.index("--") + 1 :] if "--" in typed else [])
 
 
 def _check_suits(learner: Any, task: Task) -> None:

@@ -18,7 +18,9 @@ class Summary(NamedTuple):
         >>> Summary("BAR", {"Target": "price"}, ["A note."]).text([]).splitlines()
         ['BAR', '', 'Target:    price', '', 'A note.']
         """
-        facts = [f"{name + ':':<10} {fact}" for name, fact in self.facts.items()]
+        width = max([len("Settings"), *map(len, self.facts)]) + 3
+        below = "\n" + " " * width
+        facts = [f"{name}:".ljust(width) + fact.replace("\n", below) for name, fact in self.facts.items()]
         notes = [in_weka_terms(note, options) for note in self.notes]
         paragraphs = filter(None, ([self.title], facts, self.table, notes))
         return "\n\n".join(map("\n".join, paragraphs)) + "\n"

@@ -3,16 +3,18 @@
 import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from idsvmr import storage
-from idsvmr.base import SET_NAMES, Floats, Ints, Progress, counted
+from idsvmr.base import SET_NAMES, Floats, Ints, Progress, counted, value_text
+from idsvmr.io.table import TableError
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import TableRows
+from idsvmr.tables.scores import SCORES
 from idsvmr.weka.header import Header
 from idsvmr.weka.model import table_settings
 from idsvmr.weka.summaries import Summary, settings_line
@@ -24,12 +26,28 @@ _WHERE_SETS_LIE = {  # S, E and O
 }
 
 
+class _Scored(NamedTuple):
+    """How well a search's choice did in its cross-validation."""
+
+    score: str
+    value: float
+    naive: float
+    rows: int
+
+    def __str__(self) -> str:
+        score = SCORES[self.score]
+        guess = "the mean" if score.task == "regression" else "the commonest class"
+        own, naive = value_text(self.value, 4), value_text(self.naive, 4)
+        return f"{score.title} {own} when tuned on {counted(self.rows, 'row')}; guessing {guess} gave {naive}"
+
+
 class IncrementalModel:
     def __init__(self, name: str, header: Header, options: Mapping[str, Any]) -> None:
         self.name, self.header, self.options = name, header, options
         self.model = TableModel(**asdict(table_settings(header, options)))
         self._migrations = 0
         self._tuned_at = 0  # how many rows the last search had
+        self._scored: _Scored | None = None
 
     def build(self, rows: TableRows, progress: Progress) -> None:
         self.model.partial_fit(self.header.rows())
@@ -41,17 +59,32 @@ class IncrementalModel:
 
         It searches whenever the rows have doubled, which costs a stream about twice its last search.
         """
-        model, count = self.model, self._tuned_at
+        model, count, scored = self.model, self._tuned_at, self._scored
         if self.options["tune"] and (rows_then := self._count_with(rows)) >= 2 * max(count, 1):
-            from idsvmr.tables.tuning.search import search
-
-            found = search(model.rows.joined(rows), model.settings, progress=progress)
-            model, count = copy.copy(model), rows_then  # the original stays, in case the update is stopped
-            with model.progress(progress):
-                model.retune(**found.chosen)
+            model, count, scored = self._tuned_for(rows, rows_then, progress) or (model, count, scored)
         with self.updating(progress, model):
             model.partial_fit(rows)
-        self.model, self._tuned_at = model, count
+        self.model, self._tuned_at, self._scored = model, count, scored
+
+    def _tuned_for(
+        self, rows: TableRows, count: int, progress: Progress
+    ) -> tuple[TableModel, int, _Scored] | None:
+        """A copy of the model, which stays in case the update is stopped. None if too few rows are usable."""
+        from idsvmr.tables.tuning.sampling import usable_rows
+        from idsvmr.tables.tuning.search import search
+
+        # The options and not the model's settings, in which an earlier search may have balanced the classes.
+        given = replace(table_settings(self.header, self.options), input=self.model.settings.input)
+        rows, model = self.model.rows.joined(rows), copy.copy(self.model)
+        try:
+            usable_rows(rows, given)
+        except TableError:  # any other fault in the rows is raised again when they are learned
+            return None
+        found = search(rows, given, progress=progress)
+        with model.progress(progress):
+            model.retune(**found.chosen)
+        value, naive = found.score.value(found.error), found.score.value(found.baseline)
+        return model, count, _Scored(found.score.name, value, naive, found.rows)
 
     def _count_with(self, rows: TableRows) -> int:
         """How many rows would be learned from, once these were added."""
@@ -82,13 +115,15 @@ class IncrementalModel:
 
     def snapshot(self) -> bytes:
         record = self.model.to_record()
-        record.fields["weka"] = [self._migrations, self._tuned_at]
+        record.fields["weka"] = [self._migrations, self._tuned_at, *(self._scored or ())]
         return storage.dumps(record)
 
     def restore(self, snapshot: bytes) -> None:
         record = storage.loads(snapshot)
-        self._migrations, self._tuned_at = record.fields.pop("weka")
+        self._migrations, self._tuned_at, *scored = record.fields.pop("weka")
+        self._scored = _Scored(*scored) if scored else None
         self.model = TableModel.from_record(record)
+        self.header.columns = self.model.rows.columns  # format 1 set identifiers aside, and they stay so
 
     def measures(self) -> dict[str, float]:
         sizes = {f"measureSizeOf{name}": size for name, size in self.model.table_state.set_sizes.items()}
@@ -100,21 +135,37 @@ class IncrementalModel:
         if not state.weights.any():
             return None
         settings = fitted.problem_settings | {"kernel": state.kernel.name} | state.kernel.settings
+        class_weight = settings.pop("class_weight", None)
         facts = {
             "Target": self.header.target,
             "Settings": settings_line(settings, tuned=self._tuned_at > 0),
             "Holds": f"{counted(len(fitted.rows), 'row')} of {counted(fitted.encoder.width, 'input')}",
         }
-        task, sizes, notes = state.settings.task, fitted.set_sizes, fitted.encoder.notes
+        task, sizes = state.settings.task, fitted.set_sizes
         if len(state.classes):
             facts["Classes"] = ", ".join(state.classes.tolist())
-        elif not sizes["S"] + sizes["E"]:
-            notes = ["Every row is inside the tube, so the model predicts the middle of the targets.", *notes]
+        if class_weight:
+            is_chosen = table_settings(self.header, self.options).class_weight is None
+            why = " (chosen since the most accurate model ignored a rare class)" * is_chosen
+            facts["Class weights"] = value_text(class_weight, 4) + why
+        if self._scored:
+            facts["Column weights"] = _weights_text(fitted.settings.column_weights)
+            facts["Score"] = str(self._scored)
         sets = [
             f"{size:>9,}  {letter}  {SET_NAMES[letter]:<7}  {place}"
             for (letter, size), place in zip(sizes.items(), _WHERE_SETS_LIE[task], strict=True)
         ]
-        return Summary(f"{self.name}: exact incremental support vector {task}", facts, notes, sets)
+        return Summary(f"{self.name}: exact incremental support vector {task}", facts, fitted.notes, sets)
+
+
+def _weights_text(weights: Mapping[str, float]) -> str:
+    """A line for each column, heaviest first.
+
+    >>> _weights_text({"age": 0.25, "cement": 1.5}).splitlines(), _weights_text({})
+    (['1.5     cement', '0.25    age'], 'all equal')
+    """
+    ranked = sorted(weights, key=lambda name: -weights[name])
+    return "\n".join(f"{value_text(weights[name]):<7} {name}" for name in ranked) or "all equal"
 
 
 def _distributions(decisions: Floats, winners: Ints, classes: int) -> Floats:

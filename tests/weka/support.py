@@ -8,6 +8,7 @@ import psutil
 from jpype import JClass
 
 from idsvmr.io.table import Table
+from idsvmr.tables.model import TableModel
 from idsvmr.weka.datasets import write_arff
 from idsvmr.weka.learners import learner_of
 
@@ -45,6 +46,11 @@ def frame_for(name, rows=120, seed=0):
             "y": classes if "OBSVM" in name else 100 + 20 * signal,
         }
     )
+
+
+def table_model(frame, **settings):
+    """What `idsvmr fit` makes of a frame or a table, with `--input` for each column."""
+    return TableModel(input=list(getattr(frame, "frame", frame).columns[:-1]), **settings).fit(frame)
 
 
 def arff(path, frame, weights=None):

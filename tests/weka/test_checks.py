@@ -6,6 +6,7 @@ import sys
 import tomllib
 import zipfile
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import pytest
 from jpype import JClass
 
 from idsvmr.baselines import BAR, FAMR
-from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.settings import AUTO_C, Scale, TableSettings
 from idsvmr.weka.installation import JAR
 from idsvmr.weka.java import WekaError
 from tests.weka.support import ALL, distributions, learner, trained
@@ -24,10 +25,10 @@ ROOT = Path(__file__).parents[2]
 NO_INPUTS = "100% missing predictor values (numeric class, numeric & nominal predictors)"
 USER_OPTIONS = {
     "IDSVMR": "-C 2.5 -epsilon 0.2 -gamma 0.5 -kernel poly -degree 2 -coef0 1.0 -window 50 -no-scale -tune",
-    "OBSVM": "-C 2.5 -gamma scale -kernel linear -window 50",
+    "OBSVM": "-C 2.5 -class-weight a=2,b=3 -gamma scale -kernel linear -scale range -window 50",
     "FAMR": "-rho-a 0.5 -rho-b 0.6 -rho-ab 1.0 -beta 0.5 -tune",
     "BAR": "-s-a 0.1 -s-b 0.2 -initial-share 0.3 -p-min 0.1",
-    "BatchSVR": "-nu 0.5 -C 1.0",
+    "BatchSVR": "-nu 0.5 -C 1.0 -scale standard",
 }
 
 
@@ -67,6 +68,13 @@ def test_ours_answer_yes_wherever_wekas_do(name, peer):
     assert others == ({NO_INPUTS: "warning: performs worse than ZeroR"} if name == "IDSVMR" else {})
 
 
+@pytest.mark.parametrize("name", ["IDSVMR", "OBSVM", "BatchSVR"])
+def test_tuning_fails_no_further_check(name):
+    plain, tuned = answers(name), answers(f"{name} -tune")
+    assert [each for each, answer in tuned.items() if answer != plain[each] and answer.startswith("no")] == []
+    assert tuned.keys() == plain.keys()
+
+
 def test_without_input_values_we_agree_with_libsvm():
     frame = pd.DataFrame({"x": np.nan, "y": [0.0, 1, 2, 3, 20]})
     predictions = [distributions(trained(name, frame), frame[:1]).item() for name in ("IDSVMR", "BatchSVR")]
@@ -97,15 +105,24 @@ def test_options_and_their_editor(name):
 def test_defaults_are_pythons(name):
     model = learner(name)
     expected = {"FAMR": FAMR().get_params(), "BAR": BAR().get_params()}.get(name)
-    expected = expected or vars(TableSettings()) | {"window": 0, "nu": 0}
+    ours = TableSettings().for_task("classification" if name == "OBSVM" else "regression")
+    expected = expected or vars(ours) | {"window": 0, "nu": 0, "class_weight": ours.class_weight or "none"}
     words, help_ = list(model.getOptions()), {each.name(): each.description() for each in model.listOptions()}
     for flag, word in zip(words[::2], words[1::2], strict=True):
         default = expected[flag[1:].replace("-", "_")]
         assert word == default if isinstance(default, str) else float(word) == default
+        if flag == "-C":
+            default = "{regression:g}, or {classification:g} for a nominal class".format(**AUTO_C)
         assert f"(default {str(default).removesuffix('.0')})" in help_[flag[1:]]
 
 
-@pytest.mark.parametrize("options", ["-C 1,5", "-kernel sigmoid", "-degree 2.5", "-window many", "-sigma 1"])
+def test_java_offers_pythons_scalings():
+    assert tuple(map(str, JClass("idsvmr.bridge.KernelMachine$Scale").values())) == get_args(Scale)
+
+
+@pytest.mark.parametrize(
+    "options", ["-C 1,5", "-kernel sigmoid", "-degree 2.5", "-window many", "-sigma 1", "-scale log"]
+)
 def test_an_unreadable_option_is_refused(options):
     with pytest.raises(WekaError, match=f": .*{options.split()[0]}"):
         learner(f"IDSVMR {options}")

@@ -1,5 +1,6 @@
 """idsvmr weka, and the learners in a Weka that something else started."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +10,20 @@ import pytest
 from jpype import JClass
 
 from idsvmr import load, read_table
-from idsvmr.tables.model import TableModel
 from idsvmr.weka import java, windows
 from idsvmr.weka.learners import compared_learners, spec_of
 from tests.support.processes import python
-from tests.weka.support import FUNCTIONS, LABELS, arff, assert_predicts_like, frame_for, instances, trained
+from tests.weka.support import (
+    FUNCTIONS,
+    LABELS,
+    arff,
+    assert_predicts_like,
+    frame_for,
+    instances,
+    learner,
+    table_model,
+    trained,
+)
 
 FRAME = frame_for("IDSVMR", 60)
 
@@ -70,8 +80,19 @@ def test_the_papers_protocol_and_compared_learners(idsvmr):
     assert set(results["Number_of_training_instances"]) == {40}
     target = read_table("my results/data/a.arff").frame["y"]
     assert (target.min(), target.max()) == (0, 1)
+    former = table_model(read_table("my results/data/a.arff"), scale="range", C=6, gamma="root")
+    assert (set(results["measureC"][:4]), set(results["measureGamma"][:4])) == ({6}, {former.state.gamma})
+    assert all("-scale range" in options for options in results["Key_Scheme_options"][:12])
     errors = results["Root_mean_squared_error"].to_numpy()
     np.testing.assert_allclose(errors[:4], errors[4:8], atol=2e-3)  # LIBSVM stops at its tolerance
+
+
+def test_the_papers_settings_give_way_to_those_typed():
+    specs = ["OBSVM -scale robust -C 2", f"Bagging -W {FUNCTIONS}OBSVM -- -gamma 3", "SMO"]
+    ours, typed, inner, theirs = map(spec_of, compared_learners("classification", specs, False, paper=True))
+    for spec, expected in [(ours, "6.0 root range"), (typed, "2.0 root robust"), (inner, "6.0 3 range")]:
+        assert re.findall(r" -(?:C|gamma|scale) (\S+)", spec) == expected.split()
+    assert theirs == spec_of(learner("SMO"))
 
 
 def test_the_experimenter_has_data_of_its_own(idsvmr, monkeypatch):
@@ -92,8 +113,34 @@ def test_an_experiment_learns_from_what_fit_would(idsvmr):
     assert "'customer' looks like an identifier" in result.err
     assert len(cells_of(result.out, "Percent correct", "shop")) == 3
     given = read_table("weka-experiment/data/shop.arff").frame
-    assert given.columns.tolist() == ["size in m²", "heat", "shade", "when", "bought"]
+    assert "'when' dates the rows, and is left out; --input when overrides this." in result.err
+    assert given.columns.tolist() == ["size in m²", "heat", "shade", "bought"]
     assert given["bought"].tolist() == frame["bought"].astype(str).tolist()
+
+
+@pytest.mark.parametrize("command", ["explorer", "experimenter"])
+def test_only_a_file_without_declared_attributes_has_columns_left_out(idsvmr, monkeypatch, command):
+    def opened(*arguments):
+        err = idsvmr("weka", command, *arguments).err
+        return shown.pop(), re.findall(r"Column '(\w+)'", err)
+
+    def show(window, file):
+        data = file if window == "explorer" else next(file.parent.glob("data/*"))
+        shown.append(read_table(data).frame)
+
+    shown, rows = [], np.arange(60)
+    monkeypatch.setattr(windows, "show", show)
+    frame = FRAME.assign(id=rows + 1.0, store_id=rows % 3 + 7.0, buyer=[f"b{i % 50}" for i in rows])
+    frame = frame[["id", "store_id", "buyer", "when", "heat", "y"]]
+    frame.to_csv("a.csv", index=False)
+    given, noted = opened("a.csv")
+    assert (list(given), noted) == (["store_id", "buyer", "heat", "y"], ["id", "buyer", "when"])
+    assert (list(given["store_id"].cat.categories), given["buyer"].count()) == (["7", "8", "9"], 20)
+    given, noted = opened("a.csv", "--input", "ID", "--input", "buyer", "--input", "when")
+    assert (list(given), given["buyer"].count(), noted) == (list(frame), 60, [])
+    given, noted = opened(arff(Path("b.arff"), frame))
+    assert (list(given), given["store_id"].dtype, noted) == (list(frame), float, [])
+    assert list(opened("b.arff", "--ignore", "id")[0]) == list(frame)[1:]
 
 
 @pytest.mark.parametrize("task", ["regression", "classification"])
@@ -162,11 +209,11 @@ def test_a_model_saved_by_a_stock_weka_goes_on_learning(name, tmp_path):
             [*weka, "-l", saved, "-T", everything, "-classifications", printer], text=True
         )
         predicted = [float(line.split(",")[2]) for line in lines.splitlines() if line[:1].isdigit()]
-        np.testing.assert_allclose(predicted, TableModel().fit(frame[:100]).predict(frame), atol=1e-5)
+        np.testing.assert_allclose(predicted, table_model(frame[:100]).predict(frame), atol=1e-5)
     model = JClass("weka.core.SerializationHelper").read(str(saved))
     for row in instances(frame[100:]):
         model.updateClassifier(row)
-    assert_predicts_like(model, TableModel().fit(frame), frame)
+    assert_predicts_like(model, table_model(frame), frame)
 
 
 @pytest.mark.parametrize("start", ["java.start()", "from weka.core import jvm; jvm.start(packages=True)"])

@@ -13,7 +13,6 @@ import psutil
 import pytest
 from jpype import JClass, JException
 
-from idsvmr.tables.model import TableModel
 from idsvmr.weka import installation, java
 from tests.weka.support import (
     FUNCTIONS,
@@ -25,6 +24,7 @@ from tests.weka.support import (
     is_running,
     kill_workers,
     learner,
+    table_model,
     trained,
     wait_until,
     workers,
@@ -89,7 +89,7 @@ def test_a_killed_worker():
     assert "Python process stopped. If it was killed or ran out of memory, try again" in call.outcome()
     with pytest.raises(JException, match="Train the model again, or load a saved copy"):
         updated.ids()
-    assert_predicts_like(unchanged, TableModel().fit(FRAME), FRAME)
+    assert_predicts_like(unchanged, table_model(FRAME), FRAME)
 
 
 def test_a_missing_python(python_is, tmp_path):
@@ -124,7 +124,7 @@ def test_a_talkative_python_with_a_space_in_its_path_opens_no_socket(python_is, 
     spy = f"sys.addaudithook(lambda event, _: event == 'socket.__new__' and open({str(log)!r}, 'w'))"
     python_is(script(tmp_path / "my python", f"import sys; print('Welcome', end='', flush=True); {spy}"))
     trained("BatchSVR", FRAME)
-    assert_predicts_like(trained("IDSVMR", FRAME), TableModel().fit(FRAME), FRAME)
+    assert_predicts_like(trained("IDSVMR", FRAME), table_model(FRAME), FRAME)
     assert [worker.net_connections("all") for worker in workers()] == [[]]
     assert not log.exists()
 

@@ -10,7 +10,6 @@ from sklearn.svm import SVR, NuSVR
 
 from idsvmr import load, read_table
 from idsvmr.baselines import BAR, FAMR
-from idsvmr.tables.model import TableModel
 from tests.weka.support import (
     ALL,
     FUNCTIONS,
@@ -24,6 +23,7 @@ from tests.weka.support import (
     frame_for,
     instances,
     learner,
+    table_model,
     trained,
     workers,
 )
@@ -39,12 +39,61 @@ ours = pytest.mark.parametrize("name", OURS)
         ("-C 2 -gamma 0.7 -window 50", {"C": 2, "gamma": 0.7, "window": 50}),
         ("-kernel poly -degree 2 -coef0 1", {"kernel": "poly", "degree": 2, "coef0": 1}),
         ("-no-scale -gamma scale", {"scale": False, "gamma": "scale"}),
+        ("-scale range -C 6 -gamma root", {"scale": "range", "C": 6, "gamma": "root"}),
+        ("-scale standard -gamma stepped", {"scale": "standard", "gamma": "stepped"}),
     ],
 )
 def test_weka_predicts_what_the_command_line_would(name, options, chosen, tmp_path):
     frame, weights = frame_for(name), np.random.default_rng(0).choice([0, 0.5, 1, 3], 120)
-    reference = TableModel(**chosen).fit(read_table(arff(tmp_path / "data.arff", frame, weights)))
+    reference = table_model(read_table(arff(tmp_path / "data.arff", frame, weights)), **chosen)
     assert_predicts_like(trained(f"{name} {options}", frame, weights), reference, frame_for(name, seed=1))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("balanced", "balanced"), ("it's, 50%=9, 日本語 = 0.1", {LABELS[2]: 9, LABELS[1]: 0.1}), ("", None)],
+)
+def test_class_weights(typed, meant):
+    frame, unseen, model = frame_for("OBSVM"), frame_for("OBSVM", 400, seed=1), learner("OBSVM -C 0.3")
+    model.setClassWeight(typed)
+    model.buildClassifier(instances(frame))
+    reference = table_model(frame, C=0.3, class_weight=meant)
+    assert (reference.predict(unseen) != table_model(frame, C=0.3).predict(unseen)).any() == bool(meant)
+    assert_predicts_like(copy_of(model), reference, unseen)
+    assert ("Class weights:" in str(model)) == bool(meant)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_every_attribute_is_learned_from(name):
+    frame = frame_for(name, 40).sort_values("when")
+    frame.insert(0, "id", np.arange(40.0))
+    frame.insert(0, "customer", pd.Categorical([f"c{i}" for i in range(40)]))
+    model = copy_of(trained(name, frame))
+    for column in ("id", "customer", "when"):
+        turned = frame.assign(**{column: frame[column].array[::-1]})
+        assert not np.allclose(distributions(model, turned), distributions(model, frame))
+    assert "Column" not in str(model)
+    if name in OURS:
+        assert_predicts_like(model, table_model(frame), turned)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_code_for_a_missing_value_is_predicted_on_as_a_blank(name):
+    model, unseen = trained(name, frame_for(name)), frame_for(name, 5, seed=1)
+    coded, blank = (distributions(model, unseen.assign(heat=value)) for value in (-9999.0, np.nan))
+    np.testing.assert_array_equal(coded, blank)
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "-gamma stepped", "-gamma scale -scale standard", "-gamma auto -scale range", "-kernel poly"],
+)
+def test_batchsvr_matches_idsvmr(options):
+    frame, weights = frame_for("IDSVMR"), np.random.default_rng(0).choice([0, 0.5, 1, 3], 120)
+    ours, theirs = (
+        distributions(trained(f"{name} {options}", frame, weights), frame) for name in ("IDSVMR", "BatchSVR")
+    )
+    np.testing.assert_allclose(ours, theirs, atol=5e-3 * np.ptp(frame["y"]))  # LIBSVM stops at its tolerance
 
 
 def test_dates_are_taken_as_written_in_any_time_zone():
@@ -52,7 +101,7 @@ def test_dates_are_taken_as_written_in_any_time_zone():
     here = zones.getDefault()
     zones.setDefault(zones.getTimeZone("Australia/Sydney"))
     try:
-        assert_predicts_like(trained("IDSVMR", frame), TableModel().fit(frame), frame)
+        assert_predicts_like(trained("IDSVMR", frame), table_model(frame), frame)
     finally:
         zones.setDefault(here)
 
@@ -81,7 +130,7 @@ def test_updates_equal_a_batch_build(name, first):
 )
 def test_any_sequence_of_calls_equals_a_fresh_fit(name, steps):
     frame = frame_for(name, 160)
-    model, data, held, following, C = trained(name, frame[:80]), instances(frame), list(range(80)), 80, 6.0
+    model, data, held, following, C = trained(name, frame[:80]), instances(frame), list(range(80)), 80, "auto"
     for verb, number in steps:
         if verb == "add":
             for row in range(following, following + number):
@@ -96,7 +145,7 @@ def test_any_sequence_of_calls_equals_a_fresh_fit(name, steps):
         else:
             model = copy_of(model)
     assert list(model.ids()) == held
-    assert_predicts_like(model, TableModel(C=C).fit(frame.iloc[held]), frame)
+    assert_predicts_like(model, table_model(frame.iloc[held], C=C), frame)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -115,7 +164,7 @@ def test_a_distribution_has_every_declared_class_in_order():
     assert shares.shape == (120, 4)
     assert not shares[:, 1].any()
     np.testing.assert_allclose(shares.sum(axis=1), 1)
-    assert_predicts_like(model, TableModel().fit(frame), frame)
+    assert_predicts_like(model, table_model(frame), frame)
     assert distributions(trained("OBSVM", frame[frame["y"] == LABELS[0]]), frame[:1]).tolist() == [
         [0, 0, 1, 0]
     ]
@@ -124,7 +173,7 @@ def test_a_distribution_has_every_declared_class_in_order():
 def test_the_likeliest_class_is_the_one_voted_for_even_in_a_tie():
     frame = frame_for("OBSVM", 600)
     frame["y"] = pd.Categorical(np.random.default_rng(0).choice(list("edcba"), 600), list("edcba"))
-    reference = TableModel().fit(frame[:100])
+    reference = table_model(frame[:100])
     votes = np.sort(reference.decision_function(frame).round())
     assert (votes[:, -1] == votes[:, -2]).any()
     assert_predicts_like(trained("OBSVM", frame[:100]), reference, frame)
@@ -134,7 +183,7 @@ def test_the_distribution_rises_with_the_decision_value():
     frame = frame_for("OBSVM")
     frame["y"] = pd.Categorical(np.where(frame["y"] == LABELS[0], "no", "yes"), ["yes", "no"])
     unseen = frame_for("OBSVM", seed=1).assign(y=frame["y"])
-    order = np.argsort(TableModel().fit(frame).decision_function(unseen))
+    order = np.argsort(table_model(frame).decision_function(unseen))
     assert (np.diff(distributions(trained("OBSVM", frame), unseen)[order, 0]) > 0).all()
 
 
@@ -156,8 +205,8 @@ def test_sparse_instances_and_a_class_that_is_not_last(name):
     [
         ("FAMR -rho-a 0.9", FAMR(rho_a=0.9)),
         ("BAR -s-a 0.01", BAR(s_a=0.01)),
-        ("BatchSVR -gamma 2", SVR(C=6, epsilon=0.01, gamma=2)),
-        ("BatchSVR -gamma 2 -nu 0.3", NuSVR(C=6, nu=0.3, gamma=2)),
+        ("BatchSVR -scale range -C 6 -gamma 2", SVR(C=6, epsilon=0.01, gamma=2)),
+        ("BatchSVR -scale range -C 6 -gamma 2 -nu 0.3", NuSVR(C=6, nu=0.3, gamma=2)),
     ],
 )
 def test_baselines_learn_from_scaled_columns(spec, reference):
@@ -173,7 +222,7 @@ def test_idsvmr_matches_smoreg():
     frame = frame_for("IDSVMR")[["size in m²", "heat", "y"]].dropna()
     kernel, optimiser = (f"{FUNCTIONS}supportVector.{each}" for each in ("RBFKernel -G 2", "RegSMOImproved"))
     theirs = trained(f'SMOreg -C 6 -K "{kernel}" -I "{optimiser} -L 0.01 -T 1e-7"', frame)
-    model = trained("IDSVMR -gamma 2", frame)
+    model = trained("IDSVMR -scale range -C 6 -gamma 2", frame)
     np.testing.assert_allclose(distributions(model, frame), distributions(theirs, frame), atol=0.01)
 
 
@@ -205,7 +254,7 @@ def test_bagging_on_several_threads(name):
 @ours
 def test_measures_summary_and_export(name, tmp_path):
     frame = frame_for(name)
-    model, reference = trained(name, frame), TableModel().fit(frame)
+    model, reference = trained(name, frame), table_model(frame)
     for each in "SEO":
         assert model.getMeasure(f"measureSizeOf{each}") == (size := (reference.sets_ == each).sum())
         assert f" {size}  {each}  " in str(model)
@@ -247,8 +296,10 @@ def test_a_refused_call_changes_nothing():
         (lambda: model.retune(-1.0), "C must be"),
         (lambda: trained("IDSVMR -gamma wide", frame), "-gamma takes"),
         (lambda: trained("IDSVMR -epsilon -1", frame[:0]), "epsilon must be"),
+        (lambda: trained("OBSVM -class-weight heavy", frame_for("OBSVM")), "-class-weight takes"),
+        (lambda: trained("OBSVM -class-weight a=2", frame_for("OBSVM")[:0]), "'a', which is not a label"),
         (lambda: trained("FAMR -rho-a 2", frame), "rho_a must be"),
     ]:
         with pytest.raises(JException, match=cause):
             call()
-    assert_predicts_like(model, TableModel().fit(frame[:101]), frame)
+    assert_predicts_like(model, table_model(frame[:101]), frame)

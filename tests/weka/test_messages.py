@@ -1,5 +1,7 @@
 """Weka's users are never advised to give an option that their learner lacks."""
 
+import re
+
 import numpy as np
 import pytest
 from jpype import JException
@@ -10,9 +12,14 @@ from tests.weka.support import trained
 
 @pytest.mark.parametrize("name", ["IDSVMR", "FAMR", "BatchSVR"])
 def test_a_summarys_notes_give_the_finding_alone(name):
-    identifier, wild = str(trained(name, UNTIDY)).splitlines()[-2:]
-    assert identifier.endswith("with 40 labels, and is stored but not learned from.")
-    assert wild.endswith("left out of its range and count as missing.")
+    note = str(trained(name, UNTIDY)).splitlines()[-1]
+    assert note == "Column 'x': -9999 is a code for a missing value, so such cells count as blank."
+
+
+def test_a_flat_model_is_pointed_out():
+    assert re.search(
+        r"every prediction is the same; try -epsilon 0\.\d+\.$", str(trained("IDSVMR -epsilon 2", UNTIDY))
+    )
 
 
 def test_so_does_an_error():

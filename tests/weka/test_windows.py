@@ -24,7 +24,7 @@ def test_the_experimenter_and_the_explorer(idsvmr, monkeypatch):
     assert "There were 0 errors" in shown
     assert "(1) functions.IDSVMR" in shown
     assert "(2) functions.SMOreg" in shown
-    assert "120 rows of 3 inputs" in shown
+    assert "120 rows of 2 inputs" in shown
     assert "Correlation coefficient" in shown
 
 

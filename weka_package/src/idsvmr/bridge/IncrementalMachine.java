@@ -17,13 +17,13 @@ public abstract class IncrementalMachine extends KernelMachine
 
   private int window;
 
-  protected IncrementalMachine(String learner) {
-    super(learner, "measureSizeOfS", "measureSizeOfE", "measureSizeOfO", "measureMigrations", "measureC",
+  protected IncrementalMachine(String learner, double c) {
+    super(learner, c, "measureSizeOfS", "measureSizeOfE", "measureSizeOfO", "measureMigrations", "measureC",
         "measureGamma");
   }
 
   @OptionMetadata(displayName = "window", commandLineParamName = "window",
-      commandLineParamSynopsis = "-window <int>", displayOrder = 8,
+      commandLineParamSynopsis = "-window <int>", displayOrder = 9,
       description = "Hold only this many of the newest rows, and forget older ones; 0 holds all (default "
           + "0).")
   public int getWindow() {

@@ -11,20 +11,32 @@ public abstract class KernelMachine extends PythonClassifier implements Weighted
   /** In lower case, because these are the words that users type. */
   public enum Kernel { rbf, linear, poly }
 
-  private double c = 6;
+  public enum Scale { robust, range, standard }
+
+  /** What idsvmr's command line takes for C when it is not given. */
+  protected static final double REGRESSION_C = 1.5;
+  protected static final double CLASSIFICATION_C = 10;
+
+  protected static final String EPSILON_HELP = "Half the width of the tube inside which errors cost nothing: a "
+      + "share of the class's span, or in its units with noScale (default 0.01).";
+
+  private double c;
   private Kernel kernel = Kernel.rbf;
-  private String gamma = "root";
+  private String gamma = "typical";
   private int degree = 3;
   private double coef0;
+  private Scale scale = Scale.robust;
   private boolean noScale;
 
-  protected KernelMachine(String learner, String... measures) {
+  protected KernelMachine(String learner, double c, String... measures) {
     super(learner, measures);
+    this.c = c;
   }
 
   @OptionMetadata(displayName = "C", commandLineParamName = "C",
       commandLineParamSynopsis = "-C <num>", displayOrder = 1,
-      description = "The cost of an error. Larger values fit the training data more closely (default 6).")
+      description = "The cost of an error. Larger values fit the training data more closely (default "
+          + "1.5, or 10 for a nominal class).")
   public double getC() {
     return c;
   }
@@ -46,9 +58,10 @@ public abstract class KernelMachine extends PythonClassifier implements Weighted
   }
 
   @OptionMetadata(displayName = "gamma", commandLineParamName = "gamma",
-      commandLineParamSynopsis = "-gamma <num|root|auto|scale>", displayOrder = 4,
-      description = "The kernel's coefficient, the papers' sigma: a number, root for 2 / sqrt(inputs), "
-          + "auto for 1 / inputs, or scale for 1 / (inputs * variance) (default root).")
+      commandLineParamSynopsis = "-gamma <num|typical|root|stepped|auto|scale>", displayOrder = 4,
+      description = "The kernel's coefficient, the papers' sigma: a number, typical for one that suits the "
+          + "inputs' spread, root for 2 / sqrt(inputs), auto for 1 / inputs, scale for 1 / (inputs * variance), "
+          + "or stepped for scale, rounded so that it seldom changes (default typical).")
   public String getGamma() {
     return gamma;
   }
@@ -79,9 +92,22 @@ public abstract class KernelMachine extends PythonClassifier implements Weighted
     this.coef0 = coef0;
   }
 
+  @OptionMetadata(displayName = "scale", commandLineParamName = "scale",
+      commandLineParamSynopsis = "-scale <robust|range|standard>", displayOrder = 7,
+      description = "How numeric attributes are scaled: robust by the median and a typical deviation, drawing "
+          + "in long tails; range to [0, 1]; or standard by the mean and standard deviation (default robust).")
+  public Scale getScale() {
+    // A learner that was saved before this option existed has no value for it, and scaled by range.
+    return scale == null ? Scale.range : scale;
+  }
+
+  public void setScale(Scale scale) {
+    this.scale = scale;
+  }
+
   @OptionMetadata(displayName = "noScale", commandLineParamName = "no-scale",
-      commandLineParamSynopsis = "-no-scale", commandLineParamIsFlag = true, displayOrder = 7,
-      description = "Leave the inputs and a numeric class as they are, rather than scaling them to [0, 1].")
+      commandLineParamSynopsis = "-no-scale", commandLineParamIsFlag = true, displayOrder = 8,
+      description = "Leave the inputs and a numeric class as they are, whatever scale says.")
   public boolean getNoScale() {
     return noScale;
   }

@@ -14,7 +14,7 @@ public class BatchSVR extends KernelMachine {
   private double nu;
 
   public BatchSVR() {
-    super("BatchSVR", "measureNumSupportVectors");
+    super("BatchSVR", REGRESSION_C, "measureNumSupportVectors");
   }
 
   @Override
@@ -36,9 +36,7 @@ public class BatchSVR extends KernelMachine {
   }
 
   @OptionMetadata(displayName = "epsilon", commandLineParamName = "epsilon",
-      commandLineParamSynopsis = "-epsilon <num>", displayOrder = 2,
-      description = "Half the width of the tube inside which errors cost nothing: a share of the class's "
-          + "range, or in its units with noScale (default 0.01).")
+      commandLineParamSynopsis = "-epsilon <num>", displayOrder = 2, description = EPSILON_HELP)
   public double getEpsilon() {
     return epsilon;
   }

@@ -13,14 +13,14 @@ public class IDSVMR extends IncrementalMachine {
   private double epsilon = 0.01;
 
   public IDSVMR() {
-    super("IDSVMR");
+    super("IDSVMR", REGRESSION_C);
   }
 
   @Override
   protected String about() {
     return "Support vector regression that learns a row, forgets a row or changes C exactly, without "
         + "retraining. Missing values are filled in, nominal attributes become indicators, and inputs and "
-        + "class are scaled to [0, 1]. Tuning chooses C, gamma and epsilon.";
+        + "class are scaled. Tuning chooses C, gamma, epsilon and a weight for each attribute.";
   }
 
   @Override
@@ -37,9 +37,7 @@ public class IDSVMR extends IncrementalMachine {
   }
 
   @OptionMetadata(displayName = "epsilon", commandLineParamName = "epsilon",
-      commandLineParamSynopsis = "-epsilon <num>", displayOrder = 2,
-      description = "Half the width of the tube inside which errors cost nothing: a share of the class's "
-          + "range, or in its units with noScale (default 0.01).")
+      commandLineParamSynopsis = "-epsilon <num>", displayOrder = 2, description = EPSILON_HELP)
   public double getEpsilon() {
     return epsilon;
   }
