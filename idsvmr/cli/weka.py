@@ -34,7 +34,6 @@ class Columns:
         Option(
             metavar="NAME",
             help="Keep this column, though it looks like an id or dates the rows. Repeatable.",
-            rich_help_panel="Columns",
         ),
     ] = None
 

@@ -117,7 +117,7 @@ def test_defaults_are_pythons(name):
 
 
 def test_java_offers_pythons_scalings():
-    assert tuple(map(str, JClass("idsvmr.bridge.KernelMachine$Scale").values())) == get_args(Scale)
+    assert tuple(map(str, learner("IDSVMR").getScale().getClass().getEnumConstants())) == get_args(Scale)
 
 
 @pytest.mark.parametrize(

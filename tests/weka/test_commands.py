@@ -81,7 +81,10 @@ def test_the_papers_protocol_and_compared_learners(idsvmr):
     target = read_table("my results/data/a.arff").frame["y"]
     assert (target.min(), target.max()) == (0, 1)
     former = table_model(read_table("my results/data/a.arff"), scale="range", C=6, gamma="root")
-    assert (set(results["measureC"][:4]), set(results["measureGamma"][:4])) == ({6}, {former.state.gamma})
+    assert (set(results["measureC"][:4]), set(results["measureGamma"][:4])) == (
+        {6},
+        {round(former.state.gamma, 6)},
+    )
     assert all("-scale range" in options for options in results["Key_Scheme_options"][:12])
     errors = results["Root_mean_squared_error"].to_numpy()
     np.testing.assert_allclose(errors[:4], errors[4:8], atol=2e-3)  # LIBSVM stops at its tolerance

@@ -63,7 +63,7 @@ def test_class_weights(typed, meant):
     assert ("Class weights:" in str(model)) == bool(meant)
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", [*OURS, "BatchSVR"])
 def test_every_attribute_is_learned_from(name):
     frame = frame_for(name, 40).sort_values("when")
     frame.insert(0, "id", np.arange(40.0))

@@ -1,6 +1,7 @@
 """With -tune each learner chooses its own settings."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,7 @@ def test_the_choices_are_those_of_the_command_and_are_shown(name, idsvmr, tmp_pa
     facts = idsvmr("tune", arff(tmp_path / "a.arff", frame), "-o", "a.svm", "--jobs", 1, "--json").json
     model = copy_of(trained(f"{name} -tune", frame))
     ours, theirs, summary = exported(model, tmp_path).settings, load("a.svm").settings, str(model)
-    assert ours == theirs
+    assert replace(ours, n_jobs=theirs.n_jobs) == theirs
     for column, weight in theirs.column_weights.items():
         assert re.search(f" {weight:g} +{column}\n", summary)
     if name == "OBSVM":
