@@ -24,7 +24,7 @@ _FILES = "ARFF, CSV, TSV or xlsx files."
 
 
 @dataclass
-class Columns:
+class GivenColumns:
     """Which columns of a table Weka is given."""
 
     target: Target = None
@@ -93,7 +93,7 @@ def uninstall() -> None:
 
 @_command
 def explorer(
-    columns: Columns,
+    columns: GivenColumns,
     reading: Reading,
     data: Annotated[Path | None, Argument(metavar="DATA", help="An ARFF, CSV, TSV or xlsx file.")] = None,
 ) -> None:
@@ -108,7 +108,7 @@ def explorer(
 
     with TemporaryDirectory() as folder:
         files = [data] if data else []
-        if data and (columns != Columns() or not data.name.endswith((".arff", ".arff.gz"))):
+        if data and (columns != GivenColumns() or not data.name.endswith((".arff", ".arff.gz"))):
             files = [Path(folder, f"{datasets.name_of(data)}.arff")]
             datasets.write_arff(files[0], columns.of(reading.read(data)))
         elif data:
@@ -120,7 +120,7 @@ def explorer(
 @_command
 def experimenter(
     setup: Setup,
-    columns: Columns,
+    columns: GivenColumns,
     reading: Reading,
     data: Annotated[list[Path] | None, Argument(metavar="DATA", help=_FILES)] = None,
 ) -> None:
@@ -140,7 +140,7 @@ def experimenter(
 def compare(
     data: Annotated[list[Path], Argument(metavar="DATA", help=_FILES)],
     setup: Setup,
-    columns: Columns,
+    columns: GivenColumns,
     reading: Reading,
 ) -> None:
     """Run a Weka experiment, and print its paired t-tests.
@@ -194,7 +194,7 @@ def _install_if_needed() -> None:
         install()
 
 
-def _prepare(paths: list[Path], setup: Setup, columns: Columns, reading: Reading) -> "Experiment":
+def _prepare(paths: list[Path], setup: Setup, columns: GivenColumns, reading: Reading) -> "Experiment":
     from idsvmr.weka import datasets
     from idsvmr.weka.experiment import Experiment
 

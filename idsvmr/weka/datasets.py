@@ -36,9 +36,9 @@ def diabetes() -> Table:
 def learnable(table: Table, target: str | None, ignore: Sequence[str], forced: Sequence[str] = ()) -> Table:
     """The columns that `idsvmr fit` would learn from, in a form that every Weka learner takes.
 
-    An ARFF file's attributes were chosen by its maker, so all stay. So do those that are ``forced``, as by
-    `--input`. The target comes last, where Weka's experiments look for it. Dates become days since 1970. The
-    notes say what was left out unasked.
+    An ARFF file's attributes were chosen by its maker, so all stay. So do those that are ``forced``.
+    The target comes last, where Weka's experiments look for it. Dates become days since 1970. The notes say
+    what was left out unasked.
     """
     settings = TableSettings(target=target, ignore=tuple(ignore), input=tuple(forced))
     schema = schema_of(table, settings)
