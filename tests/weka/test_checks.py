@@ -14,7 +14,7 @@ import pytest
 from jpype import JClass
 
 from idsvmr.baselines import BAR, FAMR
-from idsvmr.tables.settings import AUTO_C, Scale, TableSettings
+from idsvmr.tables.settings import AUTO_C, ScaleName, TableSettings
 from idsvmr.weka.installation import JAR
 from idsvmr.weka.java import WekaError
 from tests.weka.support import ALL, distributions, learner, trained
@@ -117,7 +117,7 @@ def test_defaults_are_pythons(name):
 
 
 def test_java_offers_pythons_scalings():
-    assert tuple(map(str, learner("IDSVMR").getScale().getClass().getEnumConstants())) == get_args(Scale)
+    assert tuple(map(str, learner("IDSVMR").getScale().getClass().getEnumConstants())) == get_args(ScaleName)
 
 
 @pytest.mark.parametrize(

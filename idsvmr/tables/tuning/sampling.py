@@ -9,6 +9,7 @@ from idsvmr.selection.engine import stratified_order
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.tuning.validation import score_weights
 
 MOST_ROWS = 2000
 _RARE = 0.25  # a sample gives each class at least this part of an equal share, if it has the rows
@@ -18,6 +19,7 @@ def usable_rows(rows: TableRows, settings: TableSettings) -> TableRows:
     """The rows that a model would learn from."""
     rows = rows.labelled().newest(settings.window)
     rows = rows.take(Encoder.fit(rows, settings).weights(rows) > 0)
+    rows = rows.take(score_weights(rows, settings) > 0) if rows else rows  # a class may have no weight
     if len(rows) < 2:
         raise TableError(f"tuning needs at least 2 rows with a target and a weight, not {len(rows)}")
     return rows
