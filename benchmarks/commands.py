@@ -4,7 +4,7 @@ Run: python -m benchmarks.commands [--rows N ...] [--settings OPTIONS] [--skip W
 
 The rows are Friedman's first function of seven inputs, a customer and an hourly date, as CSV. The run fails
 if the model is not exact, if `predict` on the smallest model takes over 1.5 times as long as the import, or
-if a row that widens the range of the dates takes as long to add as a refit.
+if a row takes as long to add as a refit.
 """
 
 import argparse
@@ -22,13 +22,12 @@ from sklearn.datasets import make_friedman1
 from benchmarks.measuring import duration, seconds
 from tests.support.processes import ROOT, python
 
-FIT, PREDICT, WIDEN = "fit", "predict", "add 1 row with a later date"
+FIT, PREDICT, ADD = "fit", "predict", "add 1 row"
 COMMANDS = {
     "--help": "--help",
     "inspect": "inspect all.csv",
     FIT: "fit all.csv -o model.svm --keep customer {settings}",
-    "add 1 row": "add model.svm inside.csv",
-    WIDEN: "add model.svm later.csv",
+    ADD: "add model.svm later.csv",
     "forget 10 rows": "forget model.svm --where customer=7",
     "retune C by 20%": "retune model.svm -C 1.2",
     "predict 1 row": "predict model.svm later.csv",
@@ -63,13 +62,12 @@ def timed(arguments: list[str]) -> Times:
 
 
 def write_files(folder: Path, rows: int) -> None:
-    X, y = make_friedman1(rows + 2, 7, noise=1.0, random_state=0)
+    X, y = make_friedman1(rows + 1, 7, noise=1.0, random_state=0)
     frame = pd.DataFrame(X.round(5)).add_prefix("x")
     frame = frame.assign(
         customer=frame.index // 10, time=pd.date_range("2000", periods=len(y), freq="h"), y=y.round(3)
     )
-    frame.loc[rows + 1, "time"] = frame.time[1]
-    parts = {"all": frame[:rows], "later": frame[rows:-1], "inside": frame[-1:]}
+    parts = {"all": frame[:rows], "later": frame[rows:]}
     for name, part in parts.items():
         part.to_csv(folder / f"{name}.csv", index=False)
 
@@ -111,7 +109,7 @@ def main() -> None:
     )
     parser.add_argument("--rows", type=int, nargs="+", default=[200, 200_000])
     parser.add_argument("--settings", default="-C 1 --gamma 1 --epsilon 0.05", help="for fit and stream")
-    optional = [work for work in COMMANDS if work not in (FIT, PREDICT, WIDEN)]
+    optional = [work for work in COMMANDS if work not in (FIT, PREDICT, ADD)]
     parser.add_argument("--skip", nargs="+", default=[], choices=optional, metavar="WORK")
     options = parser.parse_args()
     compileall.compile_dir(ROOT / "idsvmr", quiet=1)  # as installing does
@@ -119,8 +117,8 @@ def main() -> None:
     small, large = found[min(found)], found[max(found)]
     if min(found) <= 1000 and small[PREDICT] > SLOWEST_PREDICT:
         raise SystemExit(f"predict takes {small[PREDICT]:.2f} times as long as the import")
-    if max(found) >= 10_000 and large[WIDEN] >= large[FIT]:  # below that, both are start-up alone
-        raise SystemExit("a row that widens a range takes as long to add as a refit")
+    if max(found) >= 10_000 and large[ADD] >= large[FIT]:  # below that, both are start-up alone
+        raise SystemExit("a row takes as long to add as a refit")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from idsvmr.analysis.leave_one_out import loo_predict, loo_scores
-from idsvmr.base import Floats, Message, Option, Progress, label_text, shown
+from idsvmr.base import Floats, Ints, Message, Option, Progress, label_text, shown
 from idsvmr.io.table import TableError
 from idsvmr.model import Amendment, Learner, State
 from idsvmr.selection.metrics import ignored_classes, naive_guess, roc_auc
@@ -16,8 +16,9 @@ from idsvmr.tables.copies import originals
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.state import TableState
 
-# Up to these sizes, leave-one-out takes about as long as a fit, or a second or two.
-_CHEAP_ROWS, _CHEAP_MEMBERS, _CHEAP_WEIGHTS = 10_000, 1500, 20
+# Up to these sizes, leave-one-out takes a few seconds at most.
+_CHEAP_ROWS, _CHEAP_WEIGHTS = 20_000, 20
+_CHEAP_WORK = 1_500_000  # the rows in S, times those in S and E
 _BARELY = 0.99  # of the naive guess's error: a model that is not below this is no better
 
 
@@ -36,18 +37,22 @@ class Evaluation(NamedTuple):
 
 def left_out(fitted: TableState, progress: Progress | None = None) -> Answers:
     """For each row held, the answer of the model without that row and its copies."""
+    state, firsts = with_copies_merged(fitted, progress)
+    answers = loo_scores(state, progress) if len(state.classes) > 1 else (loo_predict(state, progress), None)
+    return Answers(*answers).take(firsts)
+
+
+def with_copies_merged(fitted: TableState, progress: Progress | None) -> tuple[State, Ints]:
+    """The same model, in which the first of a row's copies has all their weight; and each row's first."""
     state, counted = fitted.state, np.flatnonzero(fitted.state.weights)
     firsts = np.arange(len(fitted.rows))
     firsts[counted] = counted[originals(fitted.rows.take(counted), fitted.encoder.needed)]
-    if (
-        firsts != np.arange(len(firsts))
-    ).any():  # the model is the same if the first copy has all their weight
-        learner = Learner.of(state)
-        learner.callback = progress
-        learner.update(amend=Amendment(state.ids, weights=np.bincount(firsts, state.weights, len(firsts))))
-        state = learner.state
-    answers = loo_scores(state, progress) if len(state.classes) > 1 else (loo_predict(state, progress), None)
-    return Answers(*answers).take(firsts)
+    if (firsts == np.arange(len(firsts))).all():
+        return state, firsts
+    learner = Learner.of(state)
+    learner.callback = progress
+    learner.update(amend=Amendment(state.ids, weights=np.bincount(firsts, state.weights, len(firsts))))
+    return learner.state, firsts
 
 
 def is_cheap_to_leave_out(fitted: TableState) -> bool:
@@ -57,7 +62,8 @@ def is_cheap_to_leave_out(fitted: TableState) -> bool:
     retunes = state.settings.gamma == "scale" or (
         is_balanced and len(np.unique(state.weights)) > _CHEAP_WEIGHTS
     )
-    is_small = 2 < np.count_nonzero(weights) <= _CHEAP_ROWS and fitted.set_sizes["S"] <= _CHEAP_MEMBERS
+    members, errors, _ = fitted.set_sizes.values()
+    is_small = 2 < np.count_nonzero(weights) <= _CHEAP_ROWS and members * (members + errors) <= _CHEAP_WORK
     return bool(is_small and not retunes)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from idsvmr import storage
 from idsvmr.base import SET_NAMES, Floats, Ints, Progress, counted, value_text
 from idsvmr.io.table import TableError
-from idsvmr.model import EmptyModelError
 from idsvmr.tables.model import TableModel
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.scores import SCORES
@@ -81,10 +80,7 @@ class IncrementalModel:
             usable_rows(rows, given)
         except TableError:  # any other fault in the rows is raised again when they are learned
             return None
-        try:
-            found = search(rows, given, progress=progress)
-        except EmptyModelError:  # a fold has only classes of weight 0
-            return None
+        found = search(rows, given, progress=progress)
         with model.progress(progress):
             model.retune(**found.chosen)
         value, naive = found.score.value(found.error), found.score.value(found.baseline)

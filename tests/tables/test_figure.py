@@ -57,3 +57,13 @@ def test_support_rows_lie_on_the_edge_of_the_drawn_tube_over_dates():
     np.testing.assert_allclose(
         abs(np.interp(x, *axes.lines[0].get_data()) - y), model.state.settings.epsilon, atol=0.1
     )
+
+
+def test_of_many_rows_a_sample_is_left_out_and_the_title_says_so(monkeypatch):
+    monkeypatch.setattr("idsvmr.tables.figures.model._MOST_LEFT_OUT", 25)
+    frame, model = model_of(3)
+    (axes,) = figure_of(model.table_state).axes
+    drawn, expected = np.vstack(marks(axes)), dict(zip(frame.y, model.loo_predict(), strict=True))
+    np.testing.assert_allclose(drawn[:, 1], [expected[y] for y in drawn[:, 0]], atol=1e-7)
+    assert len(drawn) == 25
+    assert axes.get_title().endswith("25 of the 60 rows")

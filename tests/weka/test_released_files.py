@@ -1,6 +1,6 @@
 """Models that Weka saved in format 1 open, answer as they did then, and go on learning.
 
-Like those in tests/format-1, the files in format-1 here were saved by that release: never write them again.
+The files in format-1 here hold no blanks, unlike those in tests/format-1. Never write them again.
 """
 
 import json

@@ -57,6 +57,7 @@ class Encoder:
     """
 
     columns: tuple[Column, ...]
+    task: Task
     numbers: Scaling
     labellings: dict[int, Labelling]  #: by the place of each nominal input that has any value
     column_weights: dict[int, float]  #: by place, where one is given
@@ -84,7 +85,13 @@ class Encoder:
         labellings = labellings_of(rows, forced, MAX_INPUT_CELLS // max(held, 1) - len(numbers.places))
         weights = {inputs[find(name, inputs, "the inputs")]: w for name, w in settings.column_weights.items()}
         encoder = cls(
-            rows.columns, numbers, labellings, weights, settings.scale == "robust", rows.counts.sum()
+            rows.columns,
+            rows.task,
+            numbers,
+            labellings,
+            weights,
+            settings.scale == "robust",
+            rows.counts.sum(),
         )
         encoder._check_size(held)
         return encoder
@@ -167,11 +174,7 @@ class Encoder:
 
     @property
     def classifies(self) -> bool:
-        return self.columns[-1].role == "class"
-
-    @property
-    def task(self) -> Task:
-        return "classification" if self.classifies else "regression"
+        return self.task == "classification"
 
     @property
     def target_offset(self) -> float:

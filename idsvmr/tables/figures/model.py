@@ -8,11 +8,13 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
+from idsvmr.analysis.leave_one_out import loo_predict
 from idsvmr.base import SYMBOLS, Floats, Progress, label_text, plots
-from idsvmr.tables.evaluation import left_out
+from idsvmr.tables.evaluation import with_copies_merged
 from idsvmr.tables.state import TableState
 
 _DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
+_MOST_LEFT_OUT = 2000
 _MOST_COUNTED = 10  # classes, past which the counts would hide the marks
 
 
@@ -31,7 +33,7 @@ class _Picture:
     """Shows the rows that are learned from."""
 
     def __init__(self, fitted: TableState, progress: Progress | None) -> None:
-        self.progress = progress
+        self.progress, self.sample = progress, ""
         self.fitted, self.state, self.axes = fitted, fitted.state, plots.new_axes()
         learned = self.state.weights > 0
         self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
@@ -52,9 +54,10 @@ class _Picture:
         plots.points(self.axes, self._along(0, self.X[:, 0]), self._along(1, self.X[:, 1]), self.sets)
 
     def against_actual(self) -> None:
+        predicted = self._left_out()
         ends = np.array([self.y.min(), self.y.max()])
         plots.tube(self.axes, ends, ends, self.epsilon)
-        plots.points(self.axes, self.y, self._left_out(), self.sets)
+        plots.points(self.axes, self.y, predicted, self.sets)
         self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}, leave-one-out")
 
     def steps(self) -> None:
@@ -72,7 +75,7 @@ class _Picture:
         plots.points(self.axes, next(along), next(along), self.sets, self._index(self.y))
 
     def confusion(self) -> None:
-        actual, predicted = self._index(self.y), self._index(self._left_out())
+        predicted, actual = self._index(self._left_out()), self._index(self.y)
         plots.points(self.axes, _jittered(actual, 0), _jittered(predicted, 1), self.sets)
         if len(self.names) <= _MOST_COUNTED:
             for (across, up), count in Counter(zip(actual.tolist(), predicted.tolist(), strict=True)).items():
@@ -90,12 +93,24 @@ class _Picture:
         parts = [f"{SYMBOLS.get(name, name)} = {value:g}" for name, value in numbers.items()]
         parts += [f"γ = {self.state.gamma:.3g}"] * ("gamma" in self.state.kernel.settings)
         plots.legend(self.axes, self.sets, self.names)
-        self.axes.set_title(f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}")
+        self.axes.set_title(
+            f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}{self.sample}"
+        )
         return cast(Figure, self.axes.figure)
 
     def _left_out(self) -> Any:
-        """A model's predictions for rows that it has learned would flatter it."""
-        return left_out(self.fitted, self.progress).predicted[self.state.weights > 0]
+        """A model's predictions for rows that it has learned would flatter it. Of many rows, some are shown."""
+        places = np.flatnonzero(self.state.weights)
+        if len(places) > _MOST_LEFT_OUT:
+            shown = np.sort(np.random.default_rng(0).permutation(len(places))[:_MOST_LEFT_OUT])
+            self.y, self.sets, self.sample = (
+                self.y[shown],
+                self.sets[shown],
+                f"\n{len(shown):,} of the {len(places):,} rows",
+            )
+            places = places[shown]
+        state, firsts = with_copies_merged(self.fitted, self.progress)
+        return loo_predict(state, self.progress, firsts[places])
 
     def _grid(self, i: int, count: int) -> Floats:
         """So many values of input ``i``, from a little below the rows' to a little above."""

@@ -40,8 +40,8 @@ def weights_by_round(
         except PrecisionError:
             continue
         # A column of labels takes the mean of its inputs' gradients, in which a common label counts for more.
-        steepness = np.bincount(columns, squared_gradients(state) * weights**2 * variances)
-        steepness = steepness / np.where(totals > 0, totals, 1)
+        sums = np.bincount(columns, squared_gradients(state) * weights**2 * variances)
+        steepness = sums / np.where(totals > 0, totals, 1)
         if steepness.max() > 0:
             shares = np.maximum((steepness / steepness.max()) ** _POWER, _LEAST)
             weights = (shares * np.sqrt(totals.sum() / (totals @ shares**2)))[columns]
