@@ -25,8 +25,11 @@ def _name_the_scaling(kind: str, fields: dict[str, Any], arrays: dict[str, Any])
     for column, cells in zip(table["columns"], arrays["cells"], strict=True):
         if (column["kind"], column["role"]) == ("nominal", "input"):
             counted = (cells >= 0) & (weights > 0)
-            if len(set(cells[counted].tolist())) > min(200, max(20, weights[counted].clip(1).sum() / 2)):
+            labels = len(set(cells[counted].tolist()))
+            if labels > min(200, max(20, weights[counted].clip(1).sum() / 2)):
                 column["role"] = "id"
+            elif labels > max(20, counted.sum() / 2):  # its labels recurred only by their rows' weights
+                table["settings"].setdefault("input", []).append(column["name"])
 
 
 #: STEPS[n - 1] turns format n into format n + 1.

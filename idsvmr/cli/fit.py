@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 import idsvmr
+from idsvmr.base import shown
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import check_model_output, working
 from idsvmr.cli.common.options import DataFile, Fitting, Json, NewModel, Reading
@@ -39,6 +40,7 @@ def fit(data: DataFile, output: NewModel, fitting: Fitting, reading: Reading, as
 def _left_out(model: "idsvmr.TableModel", path: Path) -> tuple[dict[str, Any] | None, list[str]]:
     """The leave-one-out figures, and lines on them."""
     from idsvmr.tables.evaluation import evaluate, is_cheap_to_leave_out
+    from idsvmr.tables.timing import time_column
 
     if not is_cheap_to_leave_out(model.table_state):
         return None, [f"To score it, run: idsvmr evaluate {shlex.quote(str(path))} --loo"] * (
@@ -56,4 +58,7 @@ def _left_out(model: "idsvmr.TableModel", path: Path) -> tuple[dict[str, Any] | 
     else:
         own, naive = score_text(figures["rmse"]), score_text(figures["baseline_rmse"])
         line = f"RMSE {own}, against {naive} for always guessing the mean"
-    return figures, [f"Leave-one-out {line}.", *notes]
+    caveat = []
+    if timed := time_column(model.rows, model.settings.time):
+        caveat = [f"Later rows may do worse than the score below; tune tests forward in {shown(timed[0])}."]
+    return figures, [*caveat, f"Leave-one-out {line}.", *notes]

@@ -209,6 +209,11 @@ def _lines(found: "Search") -> list[str]:
 
 def _advice(found: "Search") -> list[str]:
     advice = []
+    if limits := found.score.limits:
+        low, high = map(reports.score_text, limits)
+        advice.append(
+            f"So that a few far targets do not decide that score, it counts no value beyond {low} or {high}."
+        )
     if found.ignored:
         rare = reports.listed([shown(label_text(label)) for label in found.ignored])
         if found.score.name == "accuracy":
@@ -218,7 +223,7 @@ def _advice(found: "Search") -> list[str]:
         else:
             advice.append(
                 f"The most accurate model seldom found {rare}, so classes are balanced; "
-                "--score accuracy overrides this."
+                "--score accuracy --class-weight none overrides this."
             )
     if found.error >= found.baseline > 0:
         return [*advice, "No setting does better than ignoring the inputs; check --target."]

@@ -9,7 +9,7 @@ from idsvmr.base import Ints
 from idsvmr.tables.rows import TableRows
 
 _BY_CHANCE = 0.1  # rows like it that a row may expect, were the columns independent, and still be a copy
-_MOST_COPIES, _MOST_SHARE = 5, 0.02  # a row that is commoner than both is one of a few kinds of row
+_MOST_COPIES, _MOST_SHARE = 5, 0.05  # a row that is commoner than both is one of a few kinds of row
 
 
 def originals(rows: TableRows, inputs: Collection[str]) -> Ints:

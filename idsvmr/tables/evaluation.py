@@ -82,6 +82,7 @@ def evaluate(
         scores = fitted.answers(fitted.state.scores, scored, progress) if has_scores else None
         answers = Answers(fitted.answers(fitted.state.predict, scored, progress), scores)
     figures, notes = _EVALUATORS[scored.task](fitted, scored.y, answers, scored.weights)
+    notes += ["Each row counts as its weight."] * bool(rows is not None and (scored.weights != 1).any())
     return Evaluation({"rows": len(scored), "skipped": len(given) - len(scored)} | figures, notes)
 
 
@@ -139,7 +140,7 @@ def _auc(classes: NDArray[Any], actual: NDArray[Any], scores: Floats | None, wei
 
 def _ignored_note(state: State, label: Any, actual: NDArray[Any], answers: Answers) -> str:
     found = answers.predicted[actual == label] == label
-    finding = f"It finds only {found.sum():,} of the {len(found):,} rows of {shown(label_text(label))}"
+    finding = f"It finds {f'only {found.sum():,}' if found.any() else 'none'} of the {len(found):,} rows of {shown(label_text(label))}"
     if state.settings.class_weight == "balanced" or label not in state.classes:
         return f"{finding}."
     return Message(finding, "; ", Option("class_weight", "balanced"), " makes a rare class count for more.")

@@ -111,7 +111,8 @@ class TableModel(LearnerFacade):
     def predict(self, data: Data | TableRows) -> NDArray[Any]:
         """In the target's units. The table needs only the columns that were learned from."""
         current = self.table_state
-        return current.rows.typed(current.answers(current.state.predict, data, self._learner.callback))
+        labels = current.answers(current.state.predict, data, self._learner.callback)
+        return current.rows.typed(labels, current.state.classes)
 
     def decision_function(self, data: Data | TableRows) -> Floats:
         """As in scikit-learn: one value a row for two classes, else a score for each class."""
@@ -123,7 +124,7 @@ class TableModel(LearnerFacade):
 
         The scaling and the labels stay as they are.
         """
-        return self.rows.typed(super().loo_predict())
+        return self.rows.typed(super().loo_predict(), self.state.classes)
 
     def ids_where(self, name: str, value: Any) -> Ints:
         """The ids of the rows with this value, or any of these, in a column that is learned from or kept."""
@@ -206,7 +207,7 @@ class TableModel(LearnerFacade):
     def classes_(self) -> NDArray[Any]:
         if not self.state.formulation.has_labels:
             raise AttributeError(f"a model for {self.rows.task} has no classes_")
-        return self.rows.typed(self.state.classes)
+        return self.rows.typed(self.state.classes, self.state.classes)
 
     @property
     def notes_(self) -> list[str]:
@@ -252,6 +253,10 @@ class TableModel(LearnerFacade):
 
     def _learn(self, current: TableState, given: TableRows, data: Data | TableRows) -> Self:
         rows = given.labelled()
+        if not current.state.next_id:  # the first rows say what C="auto" is
+            current = TableState.empty(
+                self._given.for_task(rows.task, rows.weight_unit), Schema.of(current.rows)
+            )
         replaced, unchanged, too_old, without_target = np.empty(0, np.intp), 0, 0, len(given) - len(rows)
         if (key := matching.key_column(rows)) is not None:
             matching.check_keys(given, key, data)

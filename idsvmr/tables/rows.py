@@ -18,6 +18,7 @@ Labels = tuple[str, ...]
 Role = Literal["key", "keep", "id", "time", "date", "weight", "input", "target", "class"]
 #: The roles of columns that are stored as they were read, but are neither learned from nor required.
 SET_ASIDE = ("id", "time", "date")
+_USUAL_WEIGHTS = 8
 LABEL_TYPES = ("", "bool", "int64", "float64")
 
 
@@ -65,11 +66,16 @@ class TableRows:
         """For statistics, a row that has a weight counts once, or as its weight if that is more."""
         return np.maximum(self.weights, self.weights > 0)
 
-    def typed(self, labels: NDArray[Any]) -> NDArray[Any]:
-        """Classes in the target's own type, unless later rows have brought one that it cannot hold."""
+    @property
+    def weight_unit(self) -> float:
+        """The power of ten nearest the mean weight, if that is as far from 1 as a survey's are; else 1."""
+        mean = float(self.weights[self.weights > 0].mean()) if self.weights.any() else 1.0
+        return 1.0 if 1 / _USUAL_WEIGHTS < mean < _USUAL_WEIGHTS else 10.0 ** round(np.log10(mean))
+
+    def typed(self, labels: NDArray[Any], held: NDArray[Any]) -> NDArray[Any]:
+        """Labels in the target's own type, unless a class that is ``held`` is not of it."""
         if not self.label_type:
             return labels
-        held = self.labels[-1] if self.columns[-1].kind == "nominal" else self.cells[-1]
         if self.label_type == "bool":
             is_boolean = {str(each).lower() for each in held} <= {"true", "false"}
             return np.char.lower(labels) == "true" if is_boolean else labels
@@ -130,7 +136,7 @@ class TableRows:
 
     def to_frame(self) -> pd.DataFrame:
         columns = dict(self.values())
-        if self.label_type and self.has_target.all() and (y := self.typed(self.y)).dtype.kind != "U":
+        if self.label_type and self.has_target.all() and (y := self.typed(self.y, self.y)).dtype.kind != "U":
             is_numeric = self.columns[-1].kind == "numeric" or self.label_type == "bool"
             columns[self.columns[-1].name] = y if is_numeric else pd.Categorical(y)
         return pd.DataFrame(columns)

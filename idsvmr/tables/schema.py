@@ -1,5 +1,6 @@
 """Which columns a model has and what each is for, and how a later table is matched to them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -14,7 +15,7 @@ from idsvmr.tables.rows import SET_ASIDE, Column, Labels, Role, TableRows
 
 MAX_CLASSES = 200
 FEW_LABELS = 20  # so few never look like an identifier
-_MOST_CODES, _ROWS_FOR_A_CODE = 50, 5
+_MOST_CODES, _ROWS_FOR_A_CODE = 30, 5
 _NAMES_SHOWN = 12  # in an error
 
 
@@ -130,3 +131,11 @@ def blank_inputs(rows: TableRows) -> list[int]:
     """The input columns that have no value in any row. The first row rules out most at once."""
     blank = np.flatnonzero(np.isnan(rows.cells[:, :1]).all(axis=1)).tolist()
     return [i for i in blank if rows.columns[i].role == "input" and np.isnan(rows.cells[i]).all()]
+
+
+def words_of(name: str) -> str:
+    """
+    >>> words_of("CustomerID"), words_of("Unnamed: 0"), words_of("order_no.")
+    ('customer id', 'unnamed 0', 'order no')
+    """
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

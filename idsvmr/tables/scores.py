@@ -11,6 +11,7 @@ class Score(NamedTuple):
     title: str
     task: Task
     scoring: str  #: scikit-learn's name, under which `selection.metrics` has it
+    limits: tuple[float, float] | None = None  #: beyond which a target or a prediction counts as the limit
 
     @property
     def is_error(self) -> bool:

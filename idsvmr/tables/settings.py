@@ -55,9 +55,9 @@ class TableSettings(CheckedSettings):
         ("typical", "root"),
     )
 
-    def for_task(self, task: Task) -> "TableSettings":
-        """With C as a number."""
-        return replace(self, C=AUTO_C[task]) if isinstance(self.C, str) else self
+    def for_task(self, task: Task, weight_unit: float = 1.0) -> "TableSettings":
+        """With C as a number. Weights multiply C, so "auto" allows for their unit."""
+        return replace(self, C=AUTO_C[task] / weight_unit) if isinstance(self.C, str) else self
 
     def __post_init__(self) -> None:
         super().__post_init__()

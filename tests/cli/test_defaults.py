@@ -15,10 +15,10 @@ def saved(name, columns):
     return frame
 
 
-@pytest.mark.parametrize("dearest", [499, 999])
-def test_a_dear_plan_is_learned_and_scored(idsvmr, dearest):
+@pytest.mark.parametrize(("dearest", "share"), [(499, 0.08), (999, 0.08), (499, 0.04), (499, 0.02)])
+def test_a_dear_plan_is_learned_and_scored(idsvmr, dearest, share):
     random = np.random.default_rng(0)
-    plan = random.choice(["basic", "team", "large"], 400, p=[0.5, 0.42, 0.08])
+    plan = random.choice(["basic", "team", "large"], 400, p=[0.5, 0.5 - share, share])
     price = np.where(plan == "large", dearest, random.uniform(9, 29, 400) + 20 * (plan == "team"))
     saved("a.csv", {"plan": plan, "seats": random.integers(1, 9, 400), "price": price})
     assert ("--missing 999" in idsvmr("fit", "a.csv", "-o", "m").out) == (dearest == 999)

@@ -26,7 +26,7 @@ def encoded(data, weights=None, **options):
 
 
 def codes_in(values):
-    return MissingCodes.of(np.array([values], float), np.array([True])).held.get(0, ())
+    return MissingCodes.of(np.array([values], float), np.ones(len(values)), np.array([True])).held.get(0, ())
 
 
 def robustly(values):
@@ -161,6 +161,7 @@ def test_later_tables_are_matched_by_name_and_doubted_where_strange():
         ([*TAME * 100, 9999], ()),
         ([7, 7, -9999], (-9999,)),
         ([*TAME, 999], ()),
+        ([*TAME, *[9999] * 20], ()),  # a group of its own
         ([*TAME, 1e30], ()),
         ([*(TAME - 11) * 5000, -9999], ()),  # a loss among others
         ([*TAME * 40, 999], ()),  # a price
@@ -239,3 +240,11 @@ def test_too_many_inputs_are_refused_before_they_are_made(monkeypatch):
     monkeypatch.setattr(encoding, "MAX_INPUT_CELLS", 100)
     with pytest.raises(TableError, match="50 rows of 5 inputs are past the limit"):
         encoded({"x": list("abcde") * 10, "y": TAME})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_column_with_one_odd_value_has_a_spread_whatever_the_weights(seed):
+    weights = np.random.default_rng(seed).uniform(1, 1.3, 50)
+    _, rows, encoder = encoded({"x": [0] + [1] * 49, "y": TAME}, [1, *weights[1:]])
+    assert encoder.input_scales[0].span == 6
+    assert np.ptp(encoder.inputs(rows)) > 0.1

@@ -361,3 +361,14 @@ def test_a_kind_of_machine_that_tables_do_not_offer_is_refused(monkeypatch):
     monkeypatch.setitem(settings.TASKS, "quantile", settings.RegressionSettings)
     with pytest.raises(ValueError, match="the task is regression or classification, not 'quantile'"):
         TableModel(task="quantile")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_huge_values_that_go_one_by_one_leave_no_rounding_in_gamma(seed):
+    random = np.random.default_rng(seed)
+    x = np.r_[10.0 ** np.arange(10, 0, -1) * (1 + random.random(10)), random.random(100)]
+    frame = pd.DataFrame({"x": x, "y": np.sin(6 * x)})
+    model = TableModel(scale=False).fit(frame)
+    for i in range(10):
+        model.forget([i])
+    assert_same(pickle.loads(pickle.dumps(model)), TableModel(scale=False).fit(frame[10:]), frame[10:])

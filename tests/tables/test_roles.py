@@ -28,7 +28,9 @@ def roles(data, **settings):
         ("n", SHUFFLE, "id"),
         ("order", np.sort(RANDOM.permutation(75)[:COUNT]) + 1001, "id"),
         ("CustomerID", RANDOM.integers(10**5, 10**6, COUNT), "id"),
-        ("Sample code number", RANDOM.permutation(10**6)[:COUNT], "id"),
+        ("Sample code number", RANDOM.permutation(10**5)[:COUNT] + 10**6, "id"),
+        ("Reynolds number", RANDOM.permutation(10**5)[:COUNT], "input"),
+        ("column1", RANDOM.permutation(4000)[:COUNT], "input"),
         ("age", np.arange(COUNT), "input"),
         ("years", np.arange(COUNT) + 18, "input"),
         ("price", np.sort(RANDOM.permutation(10**5)[:COUNT]), "input"),
@@ -41,13 +43,16 @@ def roles(data, **settings):
         ("timestamp", 1.7e9 + 3600 * np.arange(COUNT), "time"),
         ("Year", 1950 + np.arange(COUNT), "time"),
         ("year", np.sort(70 + SHUFFLE % 12), "input"),
+        ("timestamp", 1.7e9 + 3600 * SHUFFLE, "time"),
+        ("died", np.where(SHUFFLE < 9, DAYS, np.datetime64("NaT", "D")), "input"),
         ("hour", np.arange(COUNT) % 24, "input"),
     ],
 )
 def test_counters_ids_and_the_time_are_set_aside_unless_asked_for(name, values, role):
     assert roles({name: values} | BASE)[name] == role
     assert roles({name: values} | BASE, input=name)[name] == "input"
-    assert roles({name: values, "y": X})[name] == "input"  # nothing else is left to learn from
+    is_named = name in ("Unnamed: 0", "CustomerID")
+    assert roles({name: values, "y": X})[name] == ("id" if is_named else "input")  # with no other input
 
 
 def test_a_date_that_follows_the_time_is_set_aside_too():
@@ -133,3 +138,39 @@ def test_a_column_of_weights_is_the_same_as_sample_weights():
             model.partial_fit(table.assign(w=bad))
     with pytest.raises(TableError, match="no column 'w'"):
         model.partial_fit(BASE)
+
+
+@pytest.mark.parametrize("name", ["Id", "n"])
+@pytest.mark.parametrize("copies", [1, COUNT])
+def test_copied_rows_do_not_hide_a_counter(name, copies):
+    table = pd.DataFrame({name: np.arange(COUNT)} | BASE)
+    assert roles(pd.concat([table, table[:copies]]))[name] == "id"
+
+
+def test_the_day_of_the_year_is_an_input_though_it_seldom_falls():
+    day = np.arange(1095) % 365
+    assert roles({"day": day, "x": np.sin(np.arange(1095)), "y": np.cos(day / 58)})["day"] == "input"
+
+
+def test_large_weights_do_not_make_names_recur():
+    assert TableModel().fit({"name": [f"n{i}" for i in SHUFFLE]} | BASE, sample_weight=900).encoder.names == [
+        "x"
+    ]
+
+
+def test_a_forgotten_label_of_another_type_leaves_no_trace():
+    model = TableModel().fit({"x": X, "y": X > 0}).partial_fit({"x": [0], "y": ["maybe"]})
+    assert (model.predict(BASE).dtype.kind, model.forget([COUNT]).predict(BASE).dtype.kind) == ("U", "b")
+
+
+def test_ranks_are_inputs_and_a_last_column_of_subjects_is_no_target():
+    found = roles({"x": X, "wealth": SHUFFLE + 1, "y": X, "subject": np.arange(COUNT) // 2})
+    assert found == {"x": "input", "wealth": "input", "subject": "input", "y": "target"}
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+def test_the_default_C_allows_for_the_unit_of_the_weights(unit):
+    noisy = {"x": X, "y": X + np.sin(SHUFFLE)}
+    plain, weighted = TableModel().fit(noisy), TableModel(weight="w").fit(noisy | {"w": np.full(COUNT, unit)})
+    assert weighted.settings.C == pytest.approx(plain.settings.C / unit)
+    assert np.abs(weighted.predict(noisy) - plain.predict(noisy)).mean() < 0.15

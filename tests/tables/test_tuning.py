@@ -259,6 +259,11 @@ def test_folds_go_forward_in_time(options, backwards):
     assert all(table.when.iloc[training].max() < table.when.iloc[test].min() for training, test in parts)
 
 
+def test_years_in_order_are_learned_from_and_still_lead_the_folds():
+    rows = rows_of(homes().assign(year=1990 + np.arange(45) // 9).iloc[:, [3, 0, 1, 2]])
+    assert (rows.columns[0].role, splits(rows, TableSettings())[1]) == ("input", "year")
+
+
 def test_a_wandering_series_is_not_praised_for_interpolating():
     random = np.random.default_rng(0)
     walks = pd.DataFrame(random.normal(size=(200, 4)).cumsum(axis=0), columns=["a", "b", "c", "y"])
@@ -283,9 +288,15 @@ def test_a_rare_class_is_not_ignored_unless_accuracy_is_asked_for():
     assert metrics.balanced_accuracy_score(later.y, said) > 0.7
 
 
+def test_auc_is_refused_if_the_later_rows_have_one_class():
+    table = homes().assign(y=["a"] * 10 + ["b"] * 35, when=pd.date_range("2024", periods=45))
+    with pytest.raises(ValueError, match="both classes among the later rows"):
+        tuned(table, score="auc")
+
+
 def test_one_far_target_does_not_decide_the_search():
     table, later = few_columns_matter(150).iloc[:, [3, 7, 12]], few_columns_matter(200, 1)
-    table.loc[5, "y"] = 1e6
+    table.loc[5, "y"] = 1e12
     found = tuned(table)
     assert found.score.name == "mae"
     assert np.abs(TableModel(**vars(found.settings)).fit(table).predict(later) - later.y).median() < 0.1

@@ -128,7 +128,7 @@ class Encoder:
         """
         return rows.y if self.classifies or not self.is_robust else rows.y.clip(*self.target_limits(_REACH))
 
-    def target_limits(self, spans: float) -> tuple[float, float]:
+    def target_limits(self, spans: float = _FAR) -> tuple[float, float]:
         """So many spans on either side of the target's usual values."""
         return self.target_offset - spans * self.target_span, self.target_offset + (
             spans + 1
@@ -138,7 +138,7 @@ class Encoder:
         """The real targets that lie so far out that they alone would decide a squared error."""
         if self.classifies or not self.is_robust:
             return np.empty(0)
-        (low, high), y = self.target_limits(_FAR), rows.y[self.weights(rows) > 0]
+        (low, high), y = self.target_limits(), rows.y[self.weights(rows) > 0]
         return y[(y < low) | (y > high)]
 
     def batch(self, rows: TableRows, scale_targets: bool = False) -> Batch:

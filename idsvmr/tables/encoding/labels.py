@@ -1,12 +1,12 @@
 """Which labels of each nominal column get an input."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from idsvmr.base import Floats
+from idsvmr.base import Floats, Ints
 from idsvmr.tables.rows import Labels, TableRows
 from idsvmr.tables.schema import FEW_LABELS, is_identifier
 
@@ -15,7 +15,7 @@ class Labelling(NamedTuple):
     """Of one nominal column."""
 
     labels: Labels  #: those that are learned from, sorted
-    counts: Floats  #: their rows
+    counts: Floats  #: their rows, as `TableRows.counts` weighs them
     left_out: int  #: how many others the rows have
     least: int  #: the rows that a label needs, to be learned from
 
@@ -51,9 +51,8 @@ def labellings_of(rows: TableRows, forced: Collection[str], most_inputs: int) ->
     In a column that looks like an identifier, only the labels that recur count, unless it is ``forced``.
     If there would still be too many inputs, the rarest labels of the columns with many are left out.
     """
-    counts = rows.counts
-    totals: dict[int, Any] = {
-        i: np.bincount(rows.codes(i) + 1, counts)[1:]
+    totals = {
+        i: np.bincount(rows.codes(i) + 1)[1:]
         for i, (_, kind, role) in enumerate(rows.columns)
         if kind == "nominal" and role == "input"
     }
@@ -68,10 +67,11 @@ def labellings_of(rows: TableRows, forced: Collection[str], most_inputs: int) ->
         if sum(sizes.values()) <= most_inputs or sizes[widest] <= FEW_LABELS:
             break
         least[widest] *= 2
-    return {i: _labelling(rows.labels[i], each, least[i]) for i, each in totals.items() if each.any()}
+    return {i: _labelling(rows, i, each, least[i]) for i, each in totals.items() if each.any()}
 
 
-def _labelling(labels: Labels, totals: Floats, least: int) -> Labelling:
+def _labelling(rows: TableRows, column: int, totals: Ints, least: int) -> Labelling:
+    labels, counts = rows.labels[column], np.bincount(rows.codes(column) + 1, rows.counts)[1:]
     codes = sorted(np.flatnonzero(totals >= least).tolist(), key=labels.__getitem__)
     left_out = int(np.count_nonzero(totals)) - len(codes)
-    return Labelling(tuple(labels[code] for code in codes), totals[codes], left_out, least)
+    return Labelling(tuple(labels[code] for code in codes), counts[codes].astype(np.float64), left_out, least)

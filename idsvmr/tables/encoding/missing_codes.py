@@ -16,12 +16,13 @@ _CANDIDATES = frozenset([*(-each for each in _NINES), *_NINES]) - {999.0, 999.99
 _ARRAY = np.array(sorted(_CANDIDATES))
 # A code is more than so many times the size of any other value. A long tail seldom points downward.
 _POSITIVE_FACTOR, _NEGATIVE_FACTOR = 5, 2
+_MOST_SHARE = 0.1  # of the rows; a positive value that fills more is a group of its own
 
 
 class MissingCodes(NamedTuple):
     """The codes in some columns, and each column's range without them.
 
-    >>> MissingCodes.of(np.array([[3, 7, -9999.0], [3, 7, 499]]), np.array([True, True]))
+    >>> MissingCodes.of(np.array([[3, 7, -9999.0], [3, 7, 499]]), np.ones(3), np.array([True, True]))
     MissingCodes(lows=array([3., 3.]), highs=array([  7., 499.]), held={0: (-9999.0,)}, sought=...)
     """
 
@@ -31,15 +32,17 @@ class MissingCodes(NamedTuple):
     sought: NDArray[np.bool_]  #: the columns that may have codes
 
     @classmethod
-    def of(cls, values: Floats, sought: NDArray[np.bool_]) -> "MissingCodes":
-        """``values`` is columns by rows."""
+    def of(cls, values: Floats, counts: Floats, sought: NDArray[np.bool_]) -> "MissingCodes":
+        """``values`` is columns by rows, and ``counts`` weigh the rows."""
         (lows, highs), held = _range_of(values), {}
         for i, ends in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
             if sought[i] and not _CANDIDATES.isdisjoint(ends):
                 is_candidate = np.isin(values[i], _ARRAY)
                 low, high = map(float, _range_of(values[i, ~is_candidate]))
                 candidates = np.unique(values[i, is_candidate]).tolist()
-                if codes := tuple(each for each in candidates if _is_code(each, low, high)):
+                most = max(1, _MOST_SHARE * counts.sum())
+                rare = (each for each in candidates if each < 0 or counts[values[i] == each].sum() <= most)
+                if codes := tuple(each for each in rare if _is_code(each, low, high)):
                     held[i] = codes
                     lows[i], highs[i] = _range_of(values[i, ~np.isin(values[i], codes)])
         return cls(lows, highs, held, sought)

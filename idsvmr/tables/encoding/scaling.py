@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from idsvmr.base import Floats
 from idsvmr.base.taming import tamed
 from idsvmr.tables.encoding.missing_codes import MissingCodes
-from idsvmr.tables.encoding.steps import Steps, steps_of
+from idsvmr.tables.encoding.steps import Steps, power_of_two, steps_of
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import find
 from idsvmr.tables.settings import TableSettings
@@ -27,8 +27,9 @@ from idsvmr.tables.settings import TableSettings
 # deviations. The target's takes in more of the tails, since C must be large enough to reach them.
 _INPUT_QUANTILE, _INPUT_SPAN = 0.65, 6
 _TARGET_QUANTILE, _TARGET_SPAN = 0.95, 3
+_FEWEST_BEYOND, _SHARE_BEYOND, _MOST_WIDENING = 4, 0.005, 32
 _OUTLYING = 1.5  # a tamed value counts in the variance as no further out, or one slip would decide gamma
-_CANCELLED = 1e-3  # a running sum that has shrunk to this share of itself has lost digits
+_CANCELLED = 1e-3  # a running sum that has shrunk to this share of its peak has lost digits
 
 
 class Turnover(NamedTuple):
@@ -68,6 +69,7 @@ class Scaling(NamedTuple):
     codes: MissingCodes
     steps: Steps
     sums: Floats  #: over the rows, of each scaled column and of its square, measured from a missing cell's
+    peaks: Floats  #: the largest that each sum of squares has been since it was last computed in full
 
     @classmethod
     def fit(
@@ -83,7 +85,7 @@ class Scaling(NamedTuple):
         ]
         methods, ranges = _methods(rows, places, settings)
         values, counts = rows.cells[places], rows.counts
-        codes = MissingCodes.of(values, (methods != "fixed") & (methods != "none"))
+        codes = MissingCodes.of(values, counts, (methods != "fixed") & (methods != "none"))
         codes.blank_held(values)
         is_target = np.array(places) == len(rows.columns) - 1
         steps = Steps(*np.full((len(Steps._fields), len(places)), -1.0))
@@ -94,12 +96,12 @@ class Scaling(NamedTuple):
             earlier = None
         _renew(steps, values, counts, codes, is_target)
         scales = _scales(values, counts, methods, ranges, codes, steps, is_target)
-        sums = None
         if earlier and turnover and scales.same_as(earlier.scales):
             sums = earlier.sums + _sums(scales, moved, turnover.counts)
-        if earlier is None or sums is None or (sums[1] < _CANCELLED * earlier.sums[1]).any():
-            sums = _sums(scales, values, counts)
-        return cls(np.array(places, np.intp), scales, codes, steps, sums)
+            if (sums[1] >= _CANCELLED * earlier.peaks).all():
+                return cls(earlier.places, scales, codes, steps, sums, np.maximum(earlier.peaks, sums[1]))
+        sums = _sums(scales, values, counts)
+        return cls(np.array(places, np.intp), scales, codes, steps, sums, sums[1])
 
     def encode(self, cells: Floats) -> Floats:
         """Columns by rows."""
@@ -155,6 +157,8 @@ def _scales(
     robust_spans = steps.spread * np.where(is_target, _TARGET_SPAN, _INPUT_SPAN)
     is_robust &= steps.spread > 0
     coarse = np.where(is_robust, 2 * steps.spread, 1.0)
+    if (is_robust & is_target).any():
+        robust_spans[-1] = _reaching(np.abs(values[-1] - steps.typical[-1]), counts, robust_spans[-1])
     offsets = np.where(
         is_robust,
         np.round(steps.typical / coarse) * coarse - robust_spans / 2,
@@ -169,6 +173,17 @@ def _scales(
     offsets[is_raw | np.isnan(offsets)], spans[is_raw | is_flat] = 0.0, 1.0
     fills = np.where(is_empty & is_fixed, offsets + spans / 2, steps.typical)
     return Scales(offsets, spans, is_robust & ~is_target, fills, np.where(is_raw, is_empty, is_flat))
+
+
+def _reaching(distances: Floats, counts: Floats, span: float) -> float:
+    """The target's span, widened for a few rows that lie beyond it, as those on a dear plan do.
+
+    C must be large enough for them to pull the model that far. Fewer or further rows may well be slips.
+    """
+    beyond = np.flatnonzero((distances > span) & (distances <= _MOST_WIDENING * span))
+    beyond = beyond[np.argsort(-distances[beyond])]
+    enough = counts[beyond].cumsum() >= max(_FEWEST_BEYOND, _SHARE_BEYOND * counts.sum())
+    return span * float(power_of_two(distances[beyond[enough.argmax()]] / span)) if enough.any() else span
 
 
 def _sums(scales: Scales, values: Floats, counts: Floats) -> Floats:

@@ -50,7 +50,8 @@ def steps_of(values: Floats, counts: Floats, quantile: float) -> tuple[float, ..
     def spread_rank(zeros: Floats) -> Floats:
         return zeros + quantile * (total - zeros - 1)
 
-    spread = float(power_of_two(distances.at(spread_rank(tied))))
+    nearest = distances.values[distances.values.searchsorted(0, "right")]  # in case the rank is rounded down
+    spread = float(power_of_two(max(distances.at(spread_rank(tied)), nearest)))
     step = spread / 2 or spread
     typical = round(median / step) * step
 

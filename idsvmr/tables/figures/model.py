@@ -99,7 +99,7 @@ class _Picture:
         return cast(Figure, self.axes.figure)
 
     def _left_out(self) -> Any:
-        """A model's predictions for rows that it has learned would flatter it. Of many rows, some are shown."""
+        """A model's predictions for rows that it has learned would flatter it. Of many, some are shown."""
         places = np.flatnonzero(self.state.weights)
         if len(places) > _MOST_LEFT_OUT:
             shown = np.sort(np.random.default_rng(0).permutation(len(places))[:_MOST_LEFT_OUT])

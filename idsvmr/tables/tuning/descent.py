@@ -14,13 +14,12 @@ import numpy as np
 from idsvmr.base import Floats
 from idsvmr.io.table import TableError
 from idsvmr.selection.engine import ErrorCurve, error_curve
-from idsvmr.selection.metrics import METRICS
 from idsvmr.tables.scores import Score
-from idsvmr.tables.settings import AUTO_C, TableSettings
+from idsvmr.tables.settings import TableSettings
 from idsvmr.tables.tuning.grid import Grid
 from idsvmr.tables.tuning.result import AXES, best_of
 from idsvmr.tables.tuning.sharing import Sharer
-from idsvmr.tables.tuning.validation import Fold, Poll, baseline
+from idsvmr.tables.tuning.validation import Fold, Poll, baseline, metric_of
 
 GridPlace = tuple[int, ...]  # an index on each of `AXES`; for a walk, the last is that of its first C
 
@@ -44,11 +43,11 @@ class Descent:
         self._walks_whole = len(folds[-1].training.y) <= _FEW_ROWS
         self.predicted: dict[GridPlace, Any] = {}  #: for the test rows, wherever there is an error
 
-    def run(self, exhaustive: bool) -> Floats:
+    def run(self, usual_C: float, exhaustive: bool) -> Floats:
         """The errors along `AXES`, with NaN for those that were skipped."""
         rounds, gammas, epsilons, _ = self._errors.shape
         self._walks_whole |= exhaustive
-        first = int(np.searchsorted(self._grid["C"], AUTO_C[self._score.task] / 5))
+        first = int(np.searchsorted(self._grid["C"], usual_C / 5))
         self._walk((each, gammas // 2, epsilons // 2, first) for each in range(rounds))
         if exhaustive or np.isnan(self._errors).all():
             self._walks_whole, self._walked = True, self._walked if exhaustive else set()
@@ -112,7 +111,7 @@ def _curve(
     def is_done(errors: Floats) -> bool:
         return not whole and _has_stopped_gaining(errors, naive)
 
-    return error_curve(tasks, METRICS[score.scoring], float(not score.is_error), is_done, poll)
+    return error_curve(tasks, metric_of(score), float(not score.is_error), is_done, poll)
 
 
 def _has_stopped_gaining(errors: Floats, naive: float) -> bool:

@@ -22,11 +22,11 @@ def default_grid(rows: TableRows, settings: TableSettings) -> Grid:
     """Round numbers, for the settings that matter to this task and kernel.
 
     Gamma is centred on the typical one. C and epsilon suit a robustly scaled target, and move with one that
-    is scaled otherwise.
+    is scaled otherwise. C also allows for the unit of the rows' weights.
     """
     encoder = Encoder.fit(rows, settings)
     decade = round(math.log10(Encoder.fit(rows, TableSettings()).target_span / encoder.target_span))
-    grid = {"C": _series(_LOWEST_C[rows.task] + 2 * decade, 9)}
+    grid = {"C": _series(_LOWEST_C[rows.task] + 2 * (decade - round(math.log10(rows.weight_unit))), 9)}
     if "gamma" in (kernel := KERNELS[settings.kernel]).settings:
         reach = _POLYNOMIAL_REACH if kernel.polynomial else _GAMMA_REACH
         grid["gamma"] = _series(round(2 * math.log10(encoder.typical_gamma)) - reach, 2 * reach + 1)

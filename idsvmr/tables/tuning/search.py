@@ -12,7 +12,7 @@ from idsvmr.selection.metrics import ignored_classes
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.scores import SCORES, Score, score_named
-from idsvmr.tables.settings import TableSettings
+from idsvmr.tables.settings import AUTO_C, TableSettings
 from idsvmr.tables.tuning import validation
 from idsvmr.tables.tuning.descent import Descent
 from idsvmr.tables.tuning.grid import Grid, checked_grid
@@ -57,7 +57,7 @@ def search(
     """
     weigh_columns &= bool(settings.scale)
     settings = replace(settings, column_weights={}) if weigh_columns else settings
-    settings, usable = settings.for_task(rows.task), usable_rows(rows, settings)
+    usable = usable_rows(rows, settings)
     rows, chosen_score = sample(usable, most_rows), _score(score, usable, settings)
     searched = checked_grid(rows, settings, grid or {})
     if weigh_columns and len(Encoder.fit(rows, settings).needed) > 1:
@@ -90,11 +90,10 @@ def _or_balanced(found: Search, job: "_Job", may_change_score: bool) -> Search:
 
 
 def _score(name: str | None, rows: TableRows, settings: TableSettings) -> Score:
-    if rows.classifies:
-        usual = "balanced_accuracy" if settings.class_weight == "balanced" else "accuracy"
-    else:
-        usual = "mae" if len(Encoder.fit(rows, TableSettings()).far_targets(rows)) else "rmse"
-    score = score_named(name or usual, rows.task)
+    if name is None and len((encoder := Encoder.fit(rows, TableSettings())).far_targets(rows)):
+        return SCORES["mae"]._replace(limits=encoder.target_limits())
+    usual = "balanced_accuracy" if settings.class_weight == "balanced" else "accuracy"
+    score = score_named(name or (usual if rows.classifies else "rmse"), rows.task)
     if score.name == "auc" and (classes := len(np.unique(rows.y))) != 2:
         cause = f" needs two classes, not {classes}; try "
         raise TableError(Option("score", "auc"), cause, Option("score", "balanced_accuracy"))
@@ -115,13 +114,16 @@ class _Job:
         rows, scored = self.rows, replace(self.rows, weights=validation.score_weights(self.rows, settings))
         splits, time = validation.splits(rows, settings, self.fold_count)
         # Column weights are learned with the default C and a wide tube, whatever a model was last given.
-        learning = replace(settings, C=TableSettings.C, epsilon=_WIDE_TUBE)
+        learning = replace(settings, C=AUTO_C[rows.task] / rows.weight_unit, epsilon=_WIDE_TUBE)
         parts = (
             (rows.take(train), scored.take(test), learning, grid["rounds"][-1]) for train, test in splits
         )
         folds = self.sharer.map(Fold.of, parts)
+        if score.name == "auc" and len(np.unique(validation.tested(folds)[0])) < 2:
+            cause = " needs both classes among the later rows, on which the folds are tested; try "
+            raise TableError(Option("score", "auc"), cause, Option("score", "accuracy"))
         descent = Descent(folds, settings, score, grid, self.sharer)
-        errors = descent.run(self.exhaustive)
+        errors = descent.run(learning.C, self.exhaustive)
         best, (actual, weights) = best_of(errors), validation.tested(folds)
         ignored = (
             ignored_classes(actual, descent.predicted[best], weights) if score.name == "accuracy" else []

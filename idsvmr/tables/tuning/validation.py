@@ -16,7 +16,7 @@ from idsvmr.selection.engine import (
     forward_splits,
     stratified_splits,
 )
-from idsvmr.selection.metrics import METRICS, naive_guess
+from idsvmr.selection.metrics import METRICS, Metric, naive_guess
 from idsvmr.tables.copies import originals
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.rows import TableRows
@@ -72,13 +72,20 @@ def tested(folds: list[Fold]) -> tuple[Any, Floats]:
     return np.hstack([fold.test.y for fold in folds]), np.hstack([fold.test.row_weights for fold in folds])
 
 
+def metric_of(score: Score) -> Metric:
+    metric, limits = METRICS[score.scoring], score.limits
+    if limits is None:
+        return metric
+    return lambda y, predicted, weights: metric(y.clip(*limits), predicted.clip(*limits), weights)
+
+
 def baseline(folds: list[Fold], score: Score) -> float:
     """The error of each fold's naive guess."""
     if score.name == "auc":
         return 0.5
     guesses = [np.full(len(fold.test.y), fold.guess) for fold in folds]
     y, weights = tested(folds)
-    return float(not score.is_error) - float(METRICS[score.scoring](y, np.hstack(guesses)[None], weights)[0])
+    return float(not score.is_error) - float(metric_of(score)(y, np.hstack(guesses)[None], weights)[0])
 
 
 def score_weights(rows: TableRows, settings: TableSettings) -> Any:
