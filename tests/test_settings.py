@@ -53,7 +53,8 @@ def test_the_command_line_offers_them_with_their_help(capsys):
 def test_the_weka_worker_takes_them_as_java_sends_them():
     header = Header([{"name": "y", "kind": "numeric", "labels": []}], target=0)
     found = table_settings(
-        header, {"gamma": "0.5", "cache-size": 7.0, "window": 0, "coef0": 0.0, "tune": False}
+        header,
+        {"gamma": "0.5", "cache-size": 7.0, "window": 0, "coef0": 0.0, "scale": "robust", "tune": False},
     )
     assert found == TableSettings(target="y", task="regression", gamma=0.5, cache_size=7.0)
 

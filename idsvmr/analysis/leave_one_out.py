@@ -27,7 +27,6 @@ from idsvmr.model import (
 )
 from idsvmr.solver import left_out_values
 
-_ALL = slice(None)
 _CLEARLY = 4  # a row whose value is this many tolerances on the wrong side of 0 counts as misclassified
 
 
@@ -39,14 +38,12 @@ class _Block(NamedTuple):
     formulation: Formulation
 
 
-def loo_predict(state: State, progress: Progress | None = None, wanted: Ints | slice = _ALL) -> NDArray[Any]:
-    """For each row held, or each at the ``wanted`` places, the prediction of the model without it."""
+def loo_predict(state: State, progress: Progress | None = None) -> NDArray[Any]:
+    """For each row held, the prediction of the model without it."""
     predictions = np.empty_like(state.y)
-    for places, decisions, formulation in _blocks(
-        state, progress, state.formulation.predicts_by_sign, wanted
-    ):
+    for places, decisions, formulation in _blocks(state, progress, state.formulation.predicts_by_sign):
         predictions[places] = formulation.predict(decisions)
-    return predictions[wanted]
+    return predictions
 
 
 def loo_scores(state: State, progress: Progress | None = None) -> tuple[NDArray[Any], Floats]:
@@ -72,17 +69,11 @@ def loo_scores(state: State, progress: Progress | None = None) -> tuple[NDArray[
     return predictions, scores
 
 
-def _blocks(
-    state: State, progress: Progress | None, signs_only: bool, wanted: Ints | slice = _ALL
-) -> Iterator[_Block]:
+def _blocks(state: State, progress: Progress | None, signs_only: bool) -> Iterator[_Block]:
     if np.count_nonzero(state.formulation.weights) < 2:
         raise ValueError("Leave-one-out needs at least two rows with any weight.")
-    is_wanted = np.zeros(len(state.rows.ids), np.bool_)
-    is_wanted[wanted] = True
-    done, count, threads = 0, int(is_wanted.sum()), state.settings.threads
-    for group in _groups(state, WorkContext(progress)):
-        if not len(places := group[is_wanted[group]]):
-            continue
+    done, count, threads = 0, len(state.rows.ids), state.settings.threads
+    for places in _groups(state, WorkContext(progress)):
         context = WorkContext(_within(progress, done, len(places), count), threads)
         if len(places) == 1:
             model = _updated(state, context, forget=state.rows.ids[places])

@@ -37,22 +37,32 @@ class Evaluation(NamedTuple):
 
 def left_out(fitted: TableState, progress: Progress | None = None) -> Answers:
     """For each row held, the answer of the model without that row and its copies."""
-    state, firsts = with_copies_merged(fitted, progress)
+    state, firsts = fitted.state, _first_copies(fitted)
+    if (firsts != np.arange(len(firsts))).any():  # the model is the same if the first has all their weight
+        state = _reweighted(state, np.bincount(firsts, state.weights, len(firsts)), progress)
     answers = loo_scores(state, progress) if len(state.classes) > 1 else (loo_predict(state, progress), None)
     return Answers(*answers).take(firsts)
 
 
-def with_copies_merged(fitted: TableState, progress: Progress | None) -> tuple[State, Ints]:
-    """The same model, in which the first of a row's copies has all their weight; and each row's first."""
-    state, counted = fitted.state, np.flatnonzero(fitted.state.weights)
-    firsts = np.arange(len(fitted.rows))
+def held_out(fitted: TableState, count: int, progress: Progress | None = None) -> tuple[Ints, NDArray[Any]]:
+    """The places of about so many random rows, and their predictions by the model without them or copies."""
+    state, firsts = fitted.state, _first_copies(fitted)
+    distinct = np.random.default_rng(0).permutation(np.unique(firsts[state.weights > 0]))
+    is_out = np.isin(firsts, distinct[: max(1, count * len(distinct) // len(firsts))])
+    return is_out.nonzero()[0], _reweighted(state, state.weights * ~is_out, progress).predict(state.X[is_out])
+
+
+def _first_copies(fitted: TableState) -> Ints:
+    firsts, counted = np.arange(len(fitted.rows)), np.flatnonzero(fitted.state.weights)
     firsts[counted] = counted[originals(fitted.rows.take(counted), fitted.encoder.needed)]
-    if (firsts == np.arange(len(firsts))).all():
-        return state, firsts
-    learner = Learner.of(state)
+    return firsts
+
+
+def _reweighted(state: State, weights: Floats, progress: Progress | None) -> State:
+    learner, changed = Learner.of(state), weights != state.weights
     learner.callback = progress
-    learner.update(amend=Amendment(state.ids, weights=np.bincount(firsts, state.weights, len(firsts))))
-    return learner.state, firsts
+    learner.update(amend=Amendment(state.ids[changed], weights=weights[changed]))
+    return learner.state
 
 
 def is_cheap_to_leave_out(fitted: TableState) -> bool:
@@ -140,7 +150,8 @@ def _auc(classes: NDArray[Any], actual: NDArray[Any], scores: Floats | None, wei
 
 def _ignored_note(state: State, label: Any, actual: NDArray[Any], answers: Answers) -> str:
     found = answers.predicted[actual == label] == label
-    finding = f"It finds {f'only {found.sum():,}' if found.any() else 'none'} of the {len(found):,} rows of {shown(label_text(label))}"
+    some = f"only {found.sum():,}" if found.any() else "none"
+    finding = f"It finds {some} of the {len(found):,} rows of {shown(label_text(label))}"
     if state.settings.class_weight == "balanced" or label not in state.classes:
         return f"{finding}."
     return Message(finding, "; ", Option("class_weight", "balanced"), " makes a rare class count for more.")

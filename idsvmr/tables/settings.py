@@ -17,6 +17,7 @@ ROLES = ("target", "task", "ignore", "key", "keep", "input", "weight", "time")
 #: What C="auto" and gamma="typical" stand for. docs/tables.md says how they were chosen.
 AUTO_C = {"regression": 1.5, "classification": 10.0}
 TYPICAL_GAMMA = {"regression": 0.35, "classification": 0.7}  # over the sum of the inputs' variances
+FEW_COLUMNS_GAMMA = {1: 2.8, 2: 1.0}  # in its place for a curve or a surface, which can show finer detail
 _LIGHTEST = 1e-6  # of a column's weights
 
 

@@ -100,7 +100,7 @@ def test_a_rare_class_that_is_missed_is_named_and_can_be_weighed(idsvmr):
     saved("a.csv", {"a": random.normal(size=800) + 1.2 * y, "b": random.normal(size=800), "y": y})
     assert f"of the {y.sum()} rows of '1'; --class-weight balanced" in idsvmr("fit", "a.csv", "-o", "m").out
     assert (
-        idsvmr("fit", "a.csv", "-o", "m", "--class-weight", "1=25", "-C", 0.3, "--json").json["loo"][
+        idsvmr("fit", "a.csv", "-o", "m", "--class-weight", "1=25", "-C", 0.1, "--json").json["loo"][
             "recall"
         ]["1"]
         > 0.5

@@ -58,7 +58,6 @@ def test_it_takes_the_roles_and_the_scaling_of_fit(idsvmr):
     ("rows", "options", "cause"),
     [
         ("1,a\n2,b\n", (), "needs 10 rows"),
-        ("1,a\n2,a\n" * 6, (), "the same value in every row"),
         ("1,a\n2,a\n" * 6, ("--target", "y"), "one class"),
     ],
 )

@@ -133,7 +133,7 @@ def test_truncated_altered_foreign_and_newer_files_are_refused(task, tmp_path):
         (data[:-50], "cut short"),
         (data[:-50] + bytes([data[-50] ^ 1]) + data[-49:], "altered"),
         (pickle.dumps(model), "not an idsvmr model"),
-        (data[:8] + b"\2" + data[9:], "newer"),
+        (data[:8] + b"\77" + data[9:], "newer"),
     ]:
         path.write_bytes(content)
         with pytest.raises(storage.ModelFileError, match=cause):

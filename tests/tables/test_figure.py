@@ -12,7 +12,7 @@ def model_of(inputs, classes=0):
     X = np.random.default_rng(0).uniform(100, 200, (60, inputs))
     y = np.sin(X.sum(axis=1) / 30) + X[:, 0] % 1 / 3
     frame = pd.DataFrame(X).add_prefix("$x").assign(y=pd.qcut(y, classes).astype(str) if classes else y)
-    return frame, TableModel(epsilon=0.05).fit(frame)
+    return frame, TableModel(epsilon=0.05, C=1).fit(frame)
 
 
 def marks(axes):
@@ -59,11 +59,12 @@ def test_support_rows_lie_on_the_edge_of_the_drawn_tube_over_dates():
     )
 
 
-def test_of_many_rows_a_sample_is_left_out_and_the_title_says_so(monkeypatch):
-    monkeypatch.setattr("idsvmr.tables.figures.model._MOST_LEFT_OUT", 25)
-    frame, model = model_of(3)
+def test_of_many_rows_a_sample_is_held_out_and_the_axis_says_so(monkeypatch):
+    monkeypatch.setattr("idsvmr.tables.figures.model._MOST_LEFT_OUT", 50)
+    frame, _ = model_of(3)
+    model = TableModel(gamma=2, ranges=dict.fromkeys(frame, (100, 200)) | {"y": (-1, 1)}).fit(frame)
     (axes,) = figure_of(model.table_state).axes
-    drawn, expected = np.vstack(marks(axes)), dict(zip(frame.y, model.loo_predict(), strict=True))
-    np.testing.assert_allclose(drawn[:, 1], [expected[y] for y in drawn[:, 0]], atol=1e-7)
-    assert len(drawn) == 25
-    assert axes.get_title().endswith("25 of the 60 rows")
+    drawn = np.vstack(marks(axes))
+    ids = pd.Index(frame.y).get_indexer(drawn[:, 0])
+    np.testing.assert_allclose(drawn[:, 1], model.forget(ids).predict(frame.iloc[ids]), atol=1e-6)
+    assert axes.get_ylabel().endswith(", 10 rows held out")

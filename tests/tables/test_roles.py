@@ -172,5 +172,5 @@ def test_ranks_are_inputs_and_a_last_column_of_subjects_is_no_target():
 def test_the_default_C_allows_for_the_unit_of_the_weights(unit):
     noisy = {"x": X, "y": X + np.sin(SHUFFLE)}
     plain, weighted = TableModel().fit(noisy), TableModel(weight="w").fit(noisy | {"w": np.full(COUNT, unit)})
-    assert weighted.settings.C == pytest.approx(plain.settings.C / unit)
+    assert pytest.approx(plain.settings.C / unit) == weighted.settings.C
     assert np.abs(weighted.predict(noisy) - plain.predict(noisy)).mean() < 0.15

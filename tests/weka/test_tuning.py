@@ -111,7 +111,8 @@ def test_a_stream_is_tuned_again_once_its_rows_have_doubled():
 
 
 @pytest.mark.parametrize(
-    "spec", ["FAMR -rho-a 0 -rho-b 0", "BAR -s-a 1 -s-b 0.01", "BatchSVR", "BatchSVR -nu 0.5"]
+    "spec",
+    ["FAMR -rho-a 0 -rho-b 0", "BAR -s-a 1 -s-b 0.01", "BatchSVR -gamma 1", "BatchSVR -nu 0.5 -gamma 1"],
 )
 def test_tuning_rescues_a_baseline_from_poor_settings(spec):
     frame, unseen = wave(spec, 60), wave(spec, 200, seed=1)

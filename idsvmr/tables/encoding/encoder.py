@@ -23,7 +23,7 @@ from idsvmr.tables.encoding.scaling import Scaling, Turnover
 from idsvmr.tables.encoding.steps import power_of_two
 from idsvmr.tables.rows import Column, TableRows
 from idsvmr.tables.schema import MAX_CLASSES, find
-from idsvmr.tables.settings import TYPICAL_GAMMA, TableSettings, Task
+from idsvmr.tables.settings import FEW_COLUMNS_GAMMA, TYPICAL_GAMMA, TableSettings, Task
 
 MAX_INPUT_CELLS = 50_000_000
 MAX_CLASS_NAME = 500  # characters; every row's label takes the room of the longest
@@ -223,7 +223,7 @@ class Encoder:
         )
         return [InputScale(*each) for each in (*numeric, *nominal)] or [InputScale(0.0, 1.0, False, 1.0)]
 
-    @property
+    @cached_property
     def needed(self) -> set[str]:
         """The columns that a prediction depends on."""
         varying = self.numeric_inputs[~self.numbers.scales.is_constant[: len(self.numeric_inputs)]]
@@ -246,9 +246,8 @@ class Encoder:
     def typical_gamma(self) -> float:
         """Rounded like the scales, so that it too seldom changes."""
         variance = self.variance
-        return (
-            float(power_of_two(TYPICAL_GAMMA[self.task] / variance, 2)) if 1e-300 < variance < 1e300 else 1.0
-        )
+        factor = FEW_COLUMNS_GAMMA.get(len(self.needed), TYPICAL_GAMMA[self.task])
+        return float(power_of_two(factor / variance, 2)) if 1e-300 < variance < 1e300 else 1.0
 
     @cached_property
     def _factors(self) -> Floats:

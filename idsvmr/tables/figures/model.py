@@ -8,13 +8,12 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
-from idsvmr.analysis.leave_one_out import loo_predict
 from idsvmr.base import SYMBOLS, Floats, Progress, label_text, plots
-from idsvmr.tables.evaluation import with_copies_merged
+from idsvmr.tables.evaluation import held_out, left_out
 from idsvmr.tables.state import TableState
 
 _DAY = 86_400e6  # in microseconds; matplotlib counts days since 1970
-_MOST_LEFT_OUT = 2000
+_MOST_LEFT_OUT = 5000
 _MOST_COUNTED = 10  # classes, past which the counts would hide the marks
 
 
@@ -33,7 +32,7 @@ class _Picture:
     """Shows the rows that are learned from."""
 
     def __init__(self, fitted: TableState, progress: Progress | None) -> None:
-        self.progress, self.sample = progress, ""
+        self.progress, self.method = progress, "leave-one-out"
         self.fitted, self.state, self.axes = fitted, fitted.state, plots.new_axes()
         learned = self.state.weights > 0
         self.X, self.y, self.sets = self.state.X[learned], self.state.y[learned], self.state.sets[learned]
@@ -58,7 +57,7 @@ class _Picture:
         ends = np.array([self.y.min(), self.y.max()])
         plots.tube(self.axes, ends, ends, self.epsilon)
         plots.points(self.axes, self.y, predicted, self.sets)
-        self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}, leave-one-out")
+        self.axes.set(xlabel=f"actual {self.target}", ylabel=f"predicted {self.target}, {self.method}")
 
     def steps(self) -> None:
         grid, actual = self._grid(0, 600), self._index(self.y)
@@ -83,7 +82,7 @@ class _Picture:
         ends = -0.5, len(self.names) - 0.4
         self.axes.set(xlim=ends, ylim=ends)
         self._name_classes(self.axes.xaxis, f"actual {self.target}")
-        self._name_classes(self.axes.yaxis, f"predicted {self.target}, leave-one-out")
+        self._name_classes(self.axes.yaxis, f"predicted {self.target}, {self.method}")
         if sum(map(len, self.names)) > 50:
             self.axes.set_xticklabels(map(plots.plain, self.names), rotation=30, ha="right")
         self.names = []  # the colours are the sets'
@@ -93,24 +92,18 @@ class _Picture:
         parts = [f"{SYMBOLS.get(name, name)} = {value:g}" for name, value in numbers.items()]
         parts += [f"γ = {self.state.gamma:.3g}"] * ("gamma" in self.state.kernel.settings)
         plots.legend(self.axes, self.sets, self.names)
-        self.axes.set_title(
-            f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}{self.sample}"
-        )
+        self.axes.set_title(f"{self.target}: {self.state.kernel.name} kernel, {', '.join(parts)}")
         return cast(Figure, self.axes.figure)
 
     def _left_out(self) -> Any:
-        """A model's predictions for rows that it has learned would flatter it. Of many, some are shown."""
+        """Predictions for learned rows would flatter. A large model forgets a sample, all at once."""
         places = np.flatnonzero(self.state.weights)
-        if len(places) > _MOST_LEFT_OUT:
-            shown = np.sort(np.random.default_rng(0).permutation(len(places))[:_MOST_LEFT_OUT])
-            self.y, self.sets, self.sample = (
-                self.y[shown],
-                self.sets[shown],
-                f"\n{len(shown):,} of the {len(places):,} rows",
-            )
-            places = places[shown]
-        state, firsts = with_copies_merged(self.fitted, self.progress)
-        return loo_predict(state, self.progress, firsts[places])
+        if len(places) <= _MOST_LEFT_OUT:
+            return left_out(self.fitted, self.progress).predicted[places]
+        sample, predicted = held_out(self.fitted, _MOST_LEFT_OUT // 5, self.progress)
+        self.y, self.sets = self.state.y[sample], self.state.sets[sample]
+        self.method = f"{len(sample):,} rows held out"
+        return predicted
 
     def _grid(self, i: int, count: int) -> Floats:
         """So many values of input ``i``, from a little below the rows' to a little above."""
