@@ -115,12 +115,7 @@ def are_few_codes(values: Floats) -> bool:
     """Whether these are a few small whole numbers that recur, and so might number classes."""
     distinct = np.unique(values)
     is_few = 2 < len(distinct) <= min(_MOST_CODES, len(values) / _ROWS_FOR_A_CODE)
-    return bool(
-        is_few
-        and (distinct == distinct.round()).all()
-        and distinct[0] >= -1
-        and distinct[-1] <= 2 * len(distinct)
-    )
+    return bool(is_few and are_whole(distinct) and distinct[0] >= -1 and distinct[-1] <= 2 * len(distinct))
 
 
 def location(data: object, position: int) -> str:
@@ -139,3 +134,7 @@ def words_of(name: str) -> str:
     ('customer id', 'unnamed 0', 'order no')
     """
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def are_whole(numbers: Floats) -> bool:
+    return bool(np.isfinite(numbers).all() and (numbers == numbers.round()).all())

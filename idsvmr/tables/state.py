@@ -11,11 +11,11 @@ from idsvmr.base import Floats, Message, Option, Progress, label_text, shown
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State
 from idsvmr.settings import RESOURCES
+from idsvmr.tables.aside import kind_shown
 from idsvmr.tables.conversion import Data, columns_of
 from idsvmr.tables.encoding.encoder import Encoder
 from idsvmr.tables.encoding.notes import notes_on
 from idsvmr.tables.encoding.scaling import Turnover
-from idsvmr.tables.roles import kind_shown
 from idsvmr.tables.rows import TableRows
 from idsvmr.tables.schema import Schema, blank_inputs, find
 from idsvmr.tables.settings import TableSettings
