@@ -39,7 +39,7 @@ def left_out(fitted: TableState, progress: Progress | None = None) -> Answers:
     """For each row held, the answer of the model without that row and its copies."""
     state, firsts = fitted.state, _first_copies(fitted)
     if (firsts != np.arange(len(firsts))).any():  # the model is the same if the first has all their weight
-        state = _reweighted(state, np.bincount(firsts, state.weights, len(firsts)), progress)
+        state = _reweighted(state, np.bincount(firsts, state.weights, len(firsts)).astype(float), progress)
     answers = loo_scores(state, progress) if len(state.classes) > 1 else (loo_predict(state, progress), None)
     return Answers(*answers).take(firsts)
 
