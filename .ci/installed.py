@@ -93,7 +93,8 @@ def allow_writing(folder, allowed):
 def use_without_extras(user):
     assert COMPILING in user.idsvmr("demo")
     assert list(user.home.rglob("*.nbc")), "the compiled solver is not kept in the user's home"
-    assert COMPILING not in user.idsvmr("fit january.csv -o deliveries.svm --keep customer")
+    user.idsvmr("fit january.csv -o deliveries.svm --keep customer")  # compiles leave-one-out too
+    assert COMPILING not in user.idsvmr("fit february.csv -o february.svm --keep customer")
     user.idsvmr("plot deliveries.svm -o deliveries.png")
     assert "weka" in user.idsvmr("--help")
     assert "weka extra" in user.idsvmr("weka explorer january.csv", code=1)
