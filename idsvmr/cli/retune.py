@@ -1,11 +1,10 @@
 from typer import TyperException
 
-from idsvmr.base import declarations, value_text
+from idsvmr.base import value_text
 from idsvmr.cli.common import reports
 from idsvmr.cli.common.files import changing
 from idsvmr.cli.common.flags import flag
 from idsvmr.cli.common.options import Json, Model, SettingOptions
-from idsvmr.settings import Settings
 
 
 def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
@@ -21,8 +20,8 @@ def retune(path: Model, options: SettingOptions, as_json: Json = False) -> None:
         raise TyperException("give a setting to change, such as -C 20.")
     with changing(path) as model:
         before = model.table_state
-        if foreign := (settings.keys() & declarations(Settings)) - before.state.settings.parameters.keys():
-            raise ValueError(f"a model for {before.state.settings.task} has no {flag(min(foreign))}")
+        if foreign := before.of_other_tasks(settings):
+            raise ValueError(f"a model for {before.state.settings.task} has no {flag(foreign[0])}")
         model.retune(**settings)
     old = vars(before.settings)
     changes = (

@@ -193,7 +193,6 @@ def _facts(found: "Search") -> dict[str, Any]:
 def _lines(found: "Search") -> list[str]:
     score, is_share = found.score, "accuracy" in found.score.name
     own, naive = (reports.score_text(score.value(each), is_share) for each in (found.error, found.baseline))
-    guess = {"regression": "the mean", "classification": "the commonest class"}[score.task]
     rows = counted(found.usable, "row")
     rows = rows if found.rows == found.usable else f"{found.rows:,} of the {rows} (see --sample)"
     folds = (
@@ -203,7 +202,7 @@ def _lines(found: "Search") -> list[str]:
     )
     return [
         f"This is the best of {counted(len(found.tried), 'setting')}, by {folds} on {rows}.",
-        f"The {score.title} was {own}, against {naive} for always guessing {guess}.",
+        f"The {score.title} was {own}, against {naive} for always guessing {score.guess}.",
     ]
 
 

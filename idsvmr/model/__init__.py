@@ -5,7 +5,14 @@ scikit-learn or pandas, so that commands start quickly.
 """
 
 from idsvmr.model.change import Change
-from idsvmr.model.formulations import Classification, Formulation, Pair, Rounding, check_class_weight
+from idsvmr.model.formulations import (
+    MAX_CLASSES,
+    Classification,
+    Formulation,
+    Pair,
+    Rounding,
+    check_class_weight,
+)
 from idsvmr.model.gamma import gammas_without_each
 from idsvmr.model.learner import Learner, fitted, machine_of, unsolved
 from idsvmr.model.rows import (

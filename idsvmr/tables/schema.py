@@ -13,7 +13,6 @@ from idsvmr.model import LARGEST
 from idsvmr.tables.conversion import Data, cells_of, columns_of
 from idsvmr.tables.rows import SET_ASIDE, Column, Labels, Role, TableRows
 
-MAX_CLASSES = 200
 FEW_LABELS = 20  # so few never look like an identifier
 _MOST_CODES, _ROWS_FOR_A_CODE = 30, 5
 _NAMES_SHOWN = 12  # in an error

@@ -18,6 +18,11 @@ class Score(NamedTuple):
         """Whether lower is better."""
         return self.scoring.startswith("neg_")
 
+    @property
+    def guess(self) -> str:
+        """The naive guess that a score stands beside."""
+        return {"regression": "the mean", "classification": "the commonest class"}[self.task]
+
     def value(self, error: float) -> float:
         """A search lowers an *error*: the score itself, or what it lacks of 1."""
         return error if self.is_error else 1 - error

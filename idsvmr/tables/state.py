@@ -1,16 +1,16 @@
 """All that a table model knows, as an immutable value, and the update from one such value to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from idsvmr.base import Floats, Message, Option, Progress, label_text, shown
+from idsvmr.base import Floats, Message, Option, Progress, declarations, label_text, shown
 from idsvmr.kernels.definitions import Kernel
 from idsvmr.model import Amendment, Learner, State
-from idsvmr.settings import RESOURCES
+from idsvmr.settings import RESOURCES, Settings
 from idsvmr.tables.aside import kind_shown
 from idsvmr.tables.conversion import Data, columns_of
 from idsvmr.tables.encoding.encoder import Encoder
@@ -71,6 +71,10 @@ class TableState(NamedTuple):
             labels = " or ".join(sorted(shown(label_text(each)) for each in unknown))
             notes.append(f"No row has the class {labels}, so its weight has no effect.")
         return notes
+
+    def of_other_tasks(self, names: Iterable[str]) -> list[str]:
+        """Those of these settings that only another task has, such as epsilon among classes; sorted."""
+        return sorted((set(names) & set(declarations(Settings))) - self.state.settings.parameters.keys())
 
     def rows_of(self, data: Data | TableRows, weights: ArrayLike | None = None) -> TableRows:
         """A table's rows as the model would hold them."""

@@ -36,9 +36,9 @@ class _Scored(NamedTuple):
 
     def __str__(self) -> str:
         score = SCORES[self.score]
-        guess = "the mean" if score.task == "regression" else "the commonest class"
         own, naive = value_text(self.value, 4), value_text(self.naive, 4)
-        return f"{score.title} {own} when tuned on {counted(self.rows, 'row')}; guessing {guess} gave {naive}"
+        tuned = f"{score.title} {own} when tuned on {counted(self.rows, 'row')}"
+        return f"{tuned}; guessing {score.guess} gave {naive}"
 
 
 class IncrementalModel:

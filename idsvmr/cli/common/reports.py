@@ -160,10 +160,9 @@ def hints_on(fitted: "TableState", typed: Iterable[str], task_was_given: bool) -
     """For a new model: on options that did nothing, blanks, and numbers that may be no quantities."""
     from idsvmr.tables.encoding.notes import blanks_in, doubts_on
 
-    _, rows, encoder, state = fitted
+    rows, encoder = fitted.rows, fitted.encoder
     targets = "classes" if rows.classifies else "a numeric target"
-    unused = (set(typed) & set(declarations(Settings))) - state.settings.parameters.keys()
-    hints = [f"{flag(name)} has no effect on {targets}." for name in sorted(unused)]
+    hints = [f"{flag(name)} has no effect on {targets}." for name in fitted.of_other_tasks(typed)]
     return hints + blanks_in(encoder, rows) + doubts_on(encoder, rows, task_was_given)
 
 

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from idsvmr.base import Floats, Option, declarations, shown
 from idsvmr.base.taming import untamed
 from idsvmr.io.table import TableError
-from idsvmr.model import Batch
+from idsvmr.model import MAX_CLASSES, Batch
 from idsvmr.settings import Settings
 from idsvmr.tables.encoding.labels import Labelling, labellings_of
 from idsvmr.tables.encoding.scaling import Scaling, Turnover
 from idsvmr.tables.encoding.steps import power_of_two
 from idsvmr.tables.rows import Column, TableRows
-from idsvmr.tables.schema import MAX_CLASSES, find
+from idsvmr.tables.schema import find
 from idsvmr.tables.settings import FEW_COLUMNS_GAMMA, TYPICAL_GAMMA, TableSettings, Task
 
 MAX_INPUT_CELLS = 50_000_000
@@ -130,9 +130,8 @@ class Encoder:
 
     def target_limits(self, spans: float = _FAR) -> tuple[float, float]:
         """So many spans on either side of the target's usual values."""
-        return self.target_offset - spans * self.target_span, self.target_offset + (
-            spans + 1
-        ) * self.target_span
+        offset, span = self.target_offset, self.target_span
+        return offset - spans * span, offset + (spans + 1) * span
 
     def far_targets(self, rows: TableRows) -> Floats:
         """The real targets that lie so far out that they alone would decide a squared error."""
@@ -195,7 +194,7 @@ class Encoder:
 
     @cached_property
     def width(self) -> int:
-        return max(1, len(self.numeric_inputs) + sum(len(it.with_input) for it in self.labellings.values()))
+        return max(1, len(self.owners))
 
     @cached_property
     def owners(self) -> list[int]:

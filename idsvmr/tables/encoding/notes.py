@@ -70,7 +70,11 @@ def doubts_on(encoder: Encoder, rows: TableRows, task_was_given: bool) -> list[s
 
 def blanks_in(encoder: Encoder, rows: TableRows) -> list[str]:
     """A sentence that counts the blank inputs, if there are any."""
-    needed, counts = encoder.needed, np.isnan(encoder.cleaned(rows).cells).sum(axis=1).tolist()
+    return _blanks(encoder, encoder.cleaned(rows))
+
+
+def _blanks(encoder: Encoder, rows: TableRows) -> list[str]:
+    needed, counts = encoder.needed, np.isnan(rows.cells).sum(axis=1).tolist()
     blanks = {name: n for (name, _, _), n in zip(rows.columns, counts, strict=True) if n and name in needed}
     if not blanks:
         return []
@@ -81,9 +85,10 @@ def blanks_in(encoder: Encoder, rows: TableRows) -> list[str]:
 
 def warnings_for(encoder: Encoder, rows: TableRows) -> list[str]:
     """On cells that are blank or unlike any held, and so may get a poor prediction."""
-    return blanks_in(encoder, rows) + [
+    rows = encoder.cleaned(rows)
+    return _blanks(encoder, rows) + [
         f"Column {shown(rows.columns[i].name)}: {counted(count, 'row')} with {what}."
-        for i, count, what in _strange_cells(encoder, encoder.cleaned(rows))
+        for i, count, what in _strange_cells(encoder, rows)
         if count
     ]
 

@@ -28,6 +28,7 @@ from idsvmr.tables.settings import TableSettings
 _INPUT_QUANTILE, _INPUT_SPAN = 0.65, 6
 _TARGET_QUANTILE, _TARGET_SPAN = 0.95, 3
 _FEWEST_BEYOND, _SHARE_BEYOND, _MOST_WIDENING = 4, 0.005, 32
+_SCALED_ROLES = ("input", "target")
 _OUTLYING = 1.5  # a tamed value counts in the variance as no further out, or one slip would decide gamma
 _CANCELLED = 1e-3  # a running sum that has shrunk to this share of its peak has lost digits
 
@@ -111,9 +112,6 @@ class Scaling(NamedTuple):
         """Of the scaled columns, with far values drawn in, over the ``count`` rows held."""
         means, squares = self.sums / count
         return np.maximum(squares - means**2, 0.0)
-
-
-_SCALED_ROLES = ("input", "target")
 
 
 def _methods(rows: TableRows, places: list[int], settings: TableSettings) -> tuple[NDArray[np.str_], Floats]:

@@ -31,13 +31,8 @@ class Descent:
     def __init__(
         self, folds: list[Fold], settings: TableSettings, score: Score, grid: Grid, sharer: Sharer
     ) -> None:
-        self._folds, self._settings, self._score, self._grid, self._sharer = (
-            folds,
-            settings,
-            score,
-            grid,
-            sharer,
-        )
+        self._folds, self._settings, self._score = folds, settings, score
+        self._grid, self._sharer = grid, sharer
         self._errors = np.full([len(grid[name]) for name in AXES], np.nan)
         self._walked: set[GridPlace] = set()
         self._walks_whole = len(folds[-1].training.y) <= _FEW_ROWS
@@ -91,10 +86,8 @@ class Descent:
         for (*place, first), curve in zip(wanted, self._sharer.map(_curve, walks), strict=True):
             self._walked.add(tuple(place))
             for at, predicted in enumerate(curve.predicted):
-                self._errors[(*place, first + at)], self.predicted[(*place, first + at)] = (
-                    curve.errors[at],
-                    predicted,
-                )
+                self._errors[(*place, first + at)] = curve.errors[at]
+                self.predicted[(*place, first + at)] = predicted
 
 
 def _curve(

@@ -119,12 +119,13 @@ class _Job:
             (rows.take(train), scored.take(test), learning, grid["rounds"][-1]) for train, test in splits
         )
         folds = self.sharer.map(Fold.of, parts)
-        if score.name == "auc" and len(np.unique(validation.tested(folds)[0])) < 2:
+        actual, weights = validation.tested(folds)
+        if score.name == "auc" and len(np.unique(actual)) < 2:
             cause = " needs both classes among the later rows, on which the folds are tested; try "
             raise TableError(Option("score", "auc"), cause, Option("score", "accuracy"))
         descent = Descent(folds, settings, score, grid, self.sharer)
         errors = descent.run(learning.C, self.exhaustive)
-        best, (actual, weights) = best_of(errors), validation.tested(folds)
+        best = best_of(errors)
         ignored = (
             ignored_classes(actual, descent.predicted[best], weights) if score.name == "accuracy" else []
         )
