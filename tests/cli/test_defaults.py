@@ -148,3 +148,24 @@ def test_a_saved_model_can_change_its_scaling(idsvmr, sales):
     np.testing.assert_allclose(
         idsvmr("predict", "m", "b.csv").frame.prediction, fresh.predict(sales[40:80]), atol=1e-5
     )
+
+
+def test_a_table_of_many_nominal_columns_is_generalised_from(idsvmr):
+    letters = np.random.default_rng(0).choice(list("ACGT"), (900, 60))
+    frame = (
+        pd.DataFrame(letters).add_prefix("p").assign(y=(letters[:, 28:33] == list("AGGTA")).sum(axis=1) > 1)
+    )
+    saved("a.csv", frame[:600])
+    saved("b.csv", frame[600:])
+    accuracies = []
+    for options in ([], ["--scale", "range", "-C", 6, "--gamma", "root"]):
+        idsvmr("fit", "a.csv", "-o", "m", *options)
+        accuracies.append(idsvmr("evaluate", "m", "b.csv", "--json").json["accuracy"])
+    assert accuracies[0] > 0.85 > 0.75 > accuracies[1]
+
+
+def test_a_curve_of_one_input_shows_its_dip(idsvmr):
+    x = np.linspace(0, 60, 121)
+    saved("a.csv", {"x": x, "y": -100 * np.exp(-(((x - 20) / 5) ** 2))})
+    idsvmr("fit", "a.csv", "-o", "m")
+    assert idsvmr("predict", "m", "a.csv").frame.prediction.min() < -85
